@@ -1,0 +1,1 @@
+"""From a value to a sample to a measurement."""

@@ -1,0 +1,23 @@
+"""Absolute limits on a surface. No waiver lifts one."""
+
+from collections.abc import Mapping
+
+from ..errors import MeasureError
+from ..settings import Settings, matches
+from .measurement import Measurement
+
+
+def exceeded_caps(name: str, measurement: Measurement, own: Mapping[str, int | None], settings: Settings) -> list[str]:
+    """Return a sentence for each cap exceeded, of the test's `own` (by metric) and of the settings."""
+    caps = [(metric, limit, f"max_{metric}") for metric, limit in own.items() if limit is not None]
+    for glob, limits in settings.section("caps").items():
+        if matches(name, (glob,)):
+            caps += [(metric, limit, f"caps.{glob!r} in {settings.source}") for metric, limit in limits.items()]
+    problems = []
+    for metric, limit, source in caps:
+        figure = getattr(measurement, metric)
+        if figure is None:
+            raise MeasureError(f'{source} counts tokens, but no tokenizer is set. Set tokenizer = "o200k_base".')
+        if figure > limit:
+            problems.append(f"{figure:,} {metric} is over the cap of {limit:,} ({source}). No waiver lifts a cap.")
+    return problems

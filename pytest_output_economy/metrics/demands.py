@@ -1,0 +1,29 @@
+"""What one test can decide about an output: that it is the expected outcome and holds its keeps."""
+
+from .measurement import Measurement
+
+_EXCERPT = 300
+
+
+def unmet_demands(measurement: Measurement) -> list[str]:
+    """Return a sentence for each demand of the measurement's definition that the output does not meet."""
+    definition = measurement.definition
+    if measurement.failed and not definition.error:
+        problems = ["it is an error, and a crash is never a saving. If it is meant, pass error=True."]
+    elif measurement.failed is False and definition.error:
+        problems = ["error=True, but it succeeded."]
+    elif definition.error and not measurement.keeps and not measurement.missing:
+        problems = ['an error must tell the agent something. Pin that with keep={"cause": "..."}.']
+    else:
+        problems = [
+            f"the keep {name!r} is gone: nothing matches {definition.keep[name]}" for name in measurement.missing
+        ]
+    if problems:
+        problems.append(f"the output ({measurement.bytes:,} bytes): {_excerpt(measurement.text)}")
+    return problems
+
+
+def _excerpt(text: str) -> str:
+    if len(text) <= 2 * _EXCERPT:
+        return repr(text)
+    return f"{text[:_EXCERPT]!r} ... {text[-_EXCERPT:]!r}"

@@ -1,0 +1,144 @@
+"""MCP tool results and tool lists: as dicts, JSON-RPC responses, SDK 1 or 2 objects, or fastmcp's."""
+
+from typing import Any
+
+from .columns import MAX_DEPTH
+from .sample import Part, Sample
+
+_PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
+_ENVELOPE = frozenset({"_meta", "meta", "resultType", "result_type"})
+_RESULT_KEYS = frozenset({"content", "structuredContent", "structured_content", "isError", "is_error"})
+_LIST_KEYS = frozenset({"tools", "nextCursor", "next_cursor", "cacheScope", "cache_scope", "ttlMs", "ttl_ms"})
+_RPC_KEYS = frozenset({"jsonrpc", "id", "result", "error"})
+_BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
+
+
+def mcp_sample(value: Any) -> Sample | None:
+    """Return the sample of an MCP value, or None for any other."""
+    if isinstance(value, dict):
+        return _from_dict(value)
+    if isinstance(value, list):
+        return _from_list(value)
+    if not _from_sdk(value):
+        return None
+    if isinstance(value, BaseException):
+        error = getattr(value, "error", None)
+        return _error(_wire(error)) if error else _result({"content": [_text_block(str(value))], "isError": True})
+    if hasattr(value, "content") and hasattr(value, "structured_content"):
+        failed = getattr(value, "is_error", False)
+        return _result({"content": value.content, "structuredContent": value.structured_content, "isError": failed})
+    wire = _wire(value)
+    if not isinstance(wire, dict):
+        return None
+    if "tools" in wire:
+        return _tools(wire["tools"])
+    if isinstance(wire.get("content"), list):
+        return _result(wire)
+    return _from_dict(wire) or Sample.of_json(_without_envelope(wire))
+
+
+def _from_sdk(value: object) -> bool:
+    return any(cls.__module__.partition(".")[0] in _PACKAGES for cls in type(value).__mro__)
+
+
+def _wire(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    return value
+
+
+def _from_dict(value: dict[str, Any]) -> Sample | None:
+    if "jsonrpc" in value and value.keys() <= _RPC_KEYS:
+        return _from_response(value)
+    if len(value) > len(_LIST_KEYS):
+        return None
+    keys = value.keys() - _ENVELOPE
+    if "tools" in keys and keys <= _LIST_KEYS and isinstance(value["tools"], list):
+        return _tools(value["tools"]) if all(map(_is_tool, value["tools"])) else None
+    if keys and keys <= _RESULT_KEYS and isinstance(blocks := value.get("content", []), list):
+        return _result(value) if all(map(_is_block, blocks)) else None
+    return None
+
+
+def _from_response(response: dict[str, Any]) -> Sample | None:
+    if response.get("error") is not None:
+        return _error(response["error"])
+    result = response.get("result")
+    if not isinstance(result, dict):
+        return None
+    # The envelope proves that this is MCP, so keys and blocks from a newer protocol are no reason to doubt it.
+    if isinstance(result.get("content"), list):
+        return _result(result)
+    if isinstance(result.get("tools"), list) and all(map(_is_tool, result["tools"])):
+        return _tools(result["tools"])
+    return _from_dict(result) or Sample.of_json(_without_envelope(result), failed=False)
+
+
+def _from_list(items: list[Any]) -> Sample | None:
+    if items and all(map(_is_tool, items)):
+        return _tools(items)
+    if items and all(_from_sdk(item) and _is_block(item) for item in items):
+        return _result({"content": items})
+    return None
+
+
+def _is_tool(item: Any) -> bool:
+    if isinstance(item, dict):
+        return isinstance(item.get("name"), str) and ("inputSchema" in item or "input_schema" in item)
+    return _from_sdk(item) and (hasattr(item, "input_schema") or hasattr(item, "inputSchema"))
+
+
+def _is_block(item: Any) -> bool:
+    return (item.get("type") if isinstance(item, dict) else getattr(item, "type", None)) in _BLOCK_TYPES
+
+
+def _tools(tools: list[Any]) -> Sample:
+    return Sample((Part([_wire(tool) for tool in tools], is_json=True),), "tools", failed=False)
+
+
+def _error(error: object) -> Sample:
+    return Sample((Part(error, is_json=True, label="error", channel="text"),), "result", failed=True)
+
+
+def _text_block(text: str) -> dict[str, str]:
+    return {"type": "text", "text": text}
+
+
+def _result(result: dict[str, Any]) -> Sample:
+    texts, others = [], []
+    media: list[int] = []
+    for item in result.get("content") or ():
+        block = _wire(item)
+        # `type` has a default in SDK 2, and a dump leaves defaults out.
+        kind = block.get("type") or getattr(item, "type", None) if isinstance(block, dict) else None
+        if kind == "text" and isinstance(block.get("text"), str):
+            texts.append(Part(block["text"], label="text", channel="text"))
+        elif kind in ("image", "audio") and isinstance(block.get("data"), str):
+            media.append(len(block["data"]))
+        else:
+            block = {"type": kind} | _without_envelope(block) if kind else block
+            others.append(Part(_without_media(block, media), is_json=True, label="block", channel="text"))
+    structured = result.get("structuredContent", result.get("structured_content"))
+    if structured is not None:
+        # Servers copy their content into the structured channel, base64 included.
+        structured = _without_media(structured, media) if media else structured
+        texts.append(Part(structured, is_json=True, label="structured", channel="structured"))
+    failed = bool(result.get("isError") or result.get("is_error"))
+    return Sample((*texts, *others), "result", failed, sum(media))
+
+
+def _without_envelope(value: dict[str, Any]) -> dict[str, Any]:
+    return {key: item for key, item in value.items() if key not in _ENVELOPE}
+
+
+def _without_media(value: Any, sizes: list[int], depth: int = 0) -> Any:
+    """Return `value` without its base64, and add the size of each piece to `sizes`."""
+    if depth > MAX_DEPTH or not isinstance(value, dict | list):
+        return value
+    if isinstance(value, list):
+        return [_without_media(item, sizes, depth + 1) for item in value]
+    field = "data" if value.get("type") in ("image", "audio", "blob") else "blob" if "uri" in value else None
+    if isinstance(value.get(field), str):
+        sizes.append(len(value[field]))
+        return {key: item for key, item in value.items() if key != field}
+    return {key: _without_media(item, sizes, depth + 1) for key, item in value.items()}

@@ -1,0 +1,57 @@
+"""A tool list's keeps and shape. The keeps read `search()`, `search(query)` and `search() description`."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any
+
+from .columns import encode
+
+_MAX_NESTING = 4
+_MAX_SCHEMAS = 5_000  # Per tool: shared definitions can multiply at each level.
+
+
+def tool_keeps(tools: list[dict[str, Any]]) -> set[str]:
+    keeps = set()
+    for tool in tools:
+        name = tool["name"]
+        keeps.add(f"{name}()")
+        if str(tool.get("description") or "").strip():
+            keeps.add(f"{name}() description")
+        keeps.update(f"{name}({each})" for each in _parameters(tool.get("inputSchema", tool.get("input_schema"))))
+    return keeps
+
+
+def tool_shape(tools: list[dict[str, Any]]) -> dict[str, int]:
+    """Return each tool's bytes, with the comma or bracket that follows it."""
+    shape: Counter[str] = Counter()
+    for tool in tools:
+        shape[tool["name"]] += len(encode(tool)) + 1
+    return dict(shape)
+
+
+def _parameters(root: Any) -> Iterator[str]:
+    """Yield dotted names, which stay the same whether a nested schema is inline or behind a `$ref`."""
+    pending: deque[tuple[Any, tuple[str, ...], tuple[str, ...]]] = deque([(root, (), ())])
+    for _ in range(_MAX_SCHEMAS):
+        if not pending:
+            return
+        schema, path, followed = pending.popleft()
+        if not isinstance(schema, dict):
+            continue
+        if isinstance(target := schema.get("$ref"), str) and target not in followed:
+            pending.append((_resolve(root, target), path, (*followed, target)))
+        if "items" in schema:
+            pending.append((schema["items"], path, followed))
+        for keyword in ("allOf", "anyOf", "oneOf"):
+            if isinstance(options := schema.get(keyword), list):
+                pending.extend((option, path, followed) for option in options)
+        if isinstance(properties := schema.get("properties"), dict) and len(path) < _MAX_NESTING:
+            for name, child in properties.items():
+                yield ".".join((*path, name))
+                pending.append((child, (*path, name), followed))
+
+
+def _resolve(schema: Any, pointer: str) -> Any:
+    for step in pointer.split("/")[1:]:
+        schema = schema.get(step) if isinstance(schema, dict) else None
+    return schema

@@ -1,0 +1,128 @@
+"""The project's settings, and the folder that they belong to."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ..errors import InputError
+from ..files import read_text
+from .documents import parse_toml, validate
+
+OWN_FILE = "output-economy.toml"
+FILES = (OWN_FILE, "pyproject.toml")
+DEFAULT_BASELINE = "baselines/output-economy.json"
+DEFAULT_WAIVERS = "waivers"
+_WEAK_MARKERS = ("pytest.ini", "pytest.toml", "tox.ini", "setup.cfg", "setup.py", "package.json")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is in force for one project. `table` is the validated TOML, for capabilities that have their own keys."""
+
+    root: Path
+    source: str | None = None
+    table: Mapping[str, Any] = field(default_factory=dict)
+    variant: str | None = None
+
+    @property
+    def baseline(self) -> str:
+        """The baseline's path from the root."""
+        return baseline_path(self.table, self.variant)
+
+    @property
+    def waivers(self) -> str:
+        """The waivers folder's path from the root."""
+        return waivers_path(self.table)
+
+    @property
+    def base(self) -> tuple[str, ...]:
+        return _strings(self.table.get("base", ()))
+
+    @property
+    def optional(self) -> tuple[str, ...]:
+        return _strings(self.table.get("optional", ()))
+
+    @property
+    def fetch(self) -> bool:
+        return bool(self.table.get("fetch", True))
+
+    @property
+    def tokenizer(self) -> str | None:
+        return self.table.get("tokenizer")
+
+    def section(self, name: str) -> Mapping[str, Any]:
+        """Return the sub-table `name`, empty if it is not set."""
+        section: Mapping[str, Any] = self.table.get(name, {})
+        return section
+
+
+def load(start: Path, variant: str | None = None) -> Settings:
+    """Return the settings of the project that holds the folder `start`."""
+    if variant is not None and not re.fullmatch(r"\w[\w.-]*", variant):
+        raise InputError(f"The variant {variant!r} is part of a file name: use letters, digits, '.', '_' and '-'.")
+    root = find_root(start)
+    tables = {name: table_in(read_text(root / name, name), name) for name in FILES if (root / name).is_file()}
+    found = {name: table for name, table in tables.items() if table is not None}
+    if len(found) > 1:
+        raise InputError(f"Both {OWN_FILE} and [tool.output-economy] in pyproject.toml hold settings. Keep one.")
+    source, table = next(iter(found.items()), (None, {}))
+    if table:
+        validate(table, "settings", source, within="" if source == OWN_FILE else "tool.output-economy")
+    return Settings(root, source, table, variant)
+
+
+def find_root(start: Path) -> Path:
+    """Return the nearest folder, within the repository, that looks like the top of a project."""
+    start = start.resolve()
+    folders = []
+    for folder in (start, *start.parents):
+        if any((folder / name).is_file() for name in (*FILES, DEFAULT_BASELINE)):
+            return folder
+        folders.append(folder)
+        if (folder / ".git").exists():
+            break
+    return next((folder for folder in folders if any((folder / name).is_file() for name in _WEAK_MARKERS)), start)
+
+
+def table_in(text: str, name: str) -> dict[str, Any] | None:
+    """Return the settings in the text of the settings file `name`, unvalidated."""
+    own = PurePosixPath(name).name == OWN_FILE
+    if not own and "economy" not in text:
+        return None
+    document = parse_toml(text, name)
+    tool = document.get("tool")
+    if not isinstance(tool, dict):
+        return document if own else None
+    for key in tool.keys() & {"output_economy", "pytest-output-economy", "pytest_output_economy"}:
+        raise InputError(f"{name}: [tool.{key}] is not read. Rename it to [tool.output-economy].")
+    if own and len(document) > 1:
+        raise InputError(f"{name}: some settings are at the top level and some under [tool]. Move all to the top.")
+    table = tool.get("output-economy")
+    if table is not None and not isinstance(table, dict):
+        raise InputError(f"{name}: tool.output-economy must be a table. Write [tool.output-economy].")
+    return table
+
+
+def baseline_path(table: Mapping[str, Any], variant: str | None) -> str:
+    path = _posix(table.get("baseline", DEFAULT_BASELINE))
+    return str(path.with_stem(f"{path.stem}.{variant}") if variant else path)
+
+
+def waivers_path(table: Mapping[str, Any]) -> str:
+    return str(_posix(table.get("waivers", DEFAULT_WAIVERS)))
+
+
+def matches(name: str, globs: Iterable[str]) -> bool:
+    """Whether a name fits one of the globs. A name fits itself, even with brackets in it."""
+    return any(name == glob or fnmatchcase(name, glob) for glob in globs)
+
+
+def _posix(path: object) -> PurePosixPath:
+    return PurePosixPath(str(path).replace("\\", "/"))
+
+
+def _strings(value: str | Iterable[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
