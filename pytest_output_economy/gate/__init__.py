@@ -1,0 +1,1 @@
+"""The baseline, the waivers, the base commit, and the verdict on them."""

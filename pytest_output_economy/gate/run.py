@@ -1,0 +1,78 @@
+"""What one test run measured, and the results file that holds it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import InputError
+from ..files import STATE_FOLDER, read_text, state_folder, write_atomically
+from .baseline import UPDATE_COMMAND, refuse_newer
+from .entry import Entry
+
+VERSION = 1
+_LAST_RUN = "last-run.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One surface, as one test measured it. `file` is from the project's root, and `line` counts from 1."""
+
+    name: str
+    entry: Entry
+    test: str = ""
+    file: str = ""
+    line: int | None = None
+    #: What reports show and the baseline must not hold, such as tokens.
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Run:
+    records: tuple[Record, ...] = ()
+    #: The tests that failed, and the surfaces whose own check failed one.
+    failed: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    #: What on the command line selected only some of the tests.
+    narrowed: tuple[str, ...] = ()
+    #: Why tests that were selected did not finish.
+    interrupted: tuple[str, ...] = ()
+    #: Why else a surface may be unmeasured: skips, xfails and deselections.
+    gaps: tuple[str, ...] = ()
+    partial: bool = False
+    variant: str | None = None
+    #: The base named on the command line, which `waive` must use too.
+    base: str | None = None
+    #: Data for a report's own sections, by kind. It never reaches the verdict.
+    attachments: Mapping[str, list[Any]] = field(default_factory=dict)
+    version: int = VERSION
+
+
+def read_run(path: Path) -> Run:
+    text = read_text(path)
+    try:
+        refuse_newer(text, VERSION, path)
+        if '"records"' not in text:
+            raise msgspec.DecodeError("it has no records")
+        return msgspec.json.decode(text, type=Run)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"{path}: not a results file: {error}. Write one with --output-economy-results=FILE."
+        ) from None
+
+
+def write_run(path: Path, run: Run) -> None:
+    write_atomically(path, msgspec.json.encode(run) + b"\n")
+
+
+def read_last_run(root: Path) -> Run:
+    path = root / STATE_FOLDER / _LAST_RUN
+    if not path.exists():
+        raise InputError(f"No run has left results here yet. First run: pytest --output-economy, or {UPDATE_COMMAND}")
+    return read_run(path)
+
+
+def write_last_run(root: Path, run: Run) -> None:
+    write_run(state_folder(root) / _LAST_RUN, run)

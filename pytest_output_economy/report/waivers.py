@@ -1,0 +1,38 @@
+"""Waivers, in words."""
+
+from collections.abc import Iterator
+
+from ..gate.base import Base
+from ..gate.waivers import Waiver
+from ..gate.waiving import Plan
+from .explain import describe
+from .wording import clip, count, listing, movement
+
+_MOST = 10
+
+
+def waiver_line(waiver: Waiver) -> str:
+    phrases = [movement(metric, start, end) for metric, (start, end) in waiver.spans.items()]
+    phrases += [f"drops {listing(waiver.drops)}"] * bool(waiver.drops)
+    phrases += ["redefined"] * waiver.redefined + ["removed"] * waiver.removed
+    phrases += [f"renamed to {waiver.renamed_to}"] * bool(waiver.renamed_to)
+    return f"{clip(waiver.surface)}: {'; '.join(phrases)}"
+
+
+def plan_lines(plan: Plan, path: str | None, base: Base, update_command: str) -> Iterator[str]:
+    if path:
+        yield f"Wrote {path}, against {base.title}:"
+        yield from (f"  {waiver_line(waiver)}" for waiver in plan.waivers[:_MOST])
+        if len(plan.waivers) > _MOST:
+            yield f"  and {len(plan.waivers) - _MOST:,} more"
+    elif not plan.left:
+        yield f"Nothing needs a new waiver against {base.title}."
+    if plan.replaced:
+        yield f"Took out {count(len(plan.replaced), 'earlier waiver')} of this branch."
+    for finding in plan.left[:_MOST]:
+        losses = "; ".join(describe(change) for change in finding.violations if change.is_loss)
+        yield f"Not waived: {clip(finding.name)} {losses}"
+    if plan.left:
+        yield f"{count(len(plan.left), 'surface')} lost something. Restore it, or if that is meant, add --losses."
+    elif path:
+        yield f"Next: {update_command}"
