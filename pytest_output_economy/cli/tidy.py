@@ -1,0 +1,32 @@
+"""`output-economy tidy`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..gate.project import load_standing
+from ..gate.verdict import Mode
+from ..gate.waivers import delete_waivers, read_waivers
+from ..gate.waiving import held_by_default_branch
+from ..report.wording import count, listing
+from ..settings import load
+from .options import emit, json_option
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="List them and delete nothing.")
+@json_option
+def command(dry_run: bool, as_json: bool) -> None:
+    """Delete the waivers that the default branch holds. They are spent, and git history keeps them."""
+    settings = load(Path.cwd())
+    standing = load_standing(settings, os.environ, Mode.UPDATE)
+    waivers = read_waivers(settings, standing.base.waiver_files)
+    merged = held_by_default_branch(standing, waivers)
+    if not dry_run:
+        delete_waivers(settings.root / settings.waivers, merged)
+    files = sorted({waiver.file for waiver in merged})
+    text = f"{'Would delete' if dry_run else 'Deleted'} {count(len(merged), 'spent waiver')}"
+    text += f" in {listing(files)}" if files else ""
+    data = {"deleted": [{"file": each.file, **each.table()} for each in merged], "kept": len(waivers) - len(merged)}
+    emit(as_json, data | {"dry_run": dry_run}, f"{text}; kept {data['kept']}.")

@@ -1,0 +1,1 @@
+"""`*.economy.toml` files: each entry is one test."""

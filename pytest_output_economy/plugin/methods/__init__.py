@@ -1,0 +1,1 @@
+"""The methods of the `output_economy` fixture, one capability to a module."""

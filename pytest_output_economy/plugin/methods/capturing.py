@@ -1,0 +1,5 @@
+from .checking import CheckMethods
+
+
+class CaptureMethods(CheckMethods):
+    pass

@@ -1,0 +1,5 @@
+from .checking import CheckMethods
+
+
+class LeverMethods(CheckMethods):
+    pass
