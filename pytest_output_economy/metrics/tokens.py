@@ -1,0 +1,94 @@
+"""Exact token counts, from the tokenizer that the settings name. Nothing here estimates."""
+
+from collections.abc import Callable, Sized
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+from ..errors import InputError, MeasureError
+from ..files import read_text
+from ..settings import Settings
+from ..settings.documents import suggestion
+
+Encode = Callable[[str], Sized]
+
+
+@dataclass(frozen=True, slots=True)
+class Tokenizer:
+    """`name` labels every count, since two tokenizers never agree."""
+
+    name: str
+    _encode: Encode
+
+    def count(self, text: str) -> int:
+        """Count `text` as ordinary text: no special token is added, and none is recognised in it."""
+        try:
+            return len(self._encode(text))
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # Both libraries are Rust, whose panics are no `Exception`.
+            raise MeasureError(f"the tokenizer {self.name} cannot count this text: {error!s:.200}") from None
+
+
+def tokenizer_for(settings: Settings) -> Tokenizer | None:
+    """Return the settings' tokenizer, or None if they name none. Raise InputError if it cannot be loaded."""
+    return load_tokenizer(settings.tokenizer, settings.root) if settings.tokenizer else None
+
+
+def load_tokenizer(name: str, folder: Path) -> Tokenizer:
+    """Load a tiktoken encoding, a Hugging Face `owner/model`, or a `.json` file whose path starts at `folder`."""
+    outcome = _load_once(name, folder)
+    if isinstance(outcome, str):
+        raise InputError(f"tokenizer {name!r}: {outcome}")
+    return outcome
+
+
+@lru_cache(maxsize=8)
+def _load_once(name: str, folder: Path) -> Tokenizer | str:
+    """Return the tokenizer or why there is none, so that a failed download is not tried again by every test."""
+    try:
+        is_encoding = "/" not in name and not name.endswith(".json")
+        return Tokenizer(name, _tiktoken(name) if is_encoding else _hugging_face(name, folder))
+    except ImportError as error:
+        return f"{error.name} is not installed. Run: pip install 'pytest-output-economy[tokens]'"
+    except InputError as error:
+        return str(error)
+
+
+def _tiktoken(name: str) -> Encode:
+    import tiktoken
+
+    known = tiktoken.list_encoding_names()
+    if name not in known:
+        raise InputError(f"not a tiktoken encoding, an owner/model or a .json file. {suggestion(name, known)}")
+    try:
+        return tiktoken.get_encoding(name).encode_ordinary
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"its vocabulary could not be downloaded ({type(error).__name__}). "
+            "Set TIKTOKEN_CACHE_DIR to a folder that holds it, or name a tokenizer.json."
+        ) from None
+
+
+def _hugging_face(name: str, folder: Path) -> Encode:
+    import tokenizers
+
+    text = read_text(folder / name if name.endswith(".json") else _download(name))
+    try:
+        compiled = tokenizers.Tokenizer.from_str(text).compile()
+    except ValueError as error:
+        raise InputError(f"not a tokenizer.json: {error!s:.200}") from None
+    # Many files ask for truncation or padding to a model's window, which would be counted in place of the text.
+    return partial(compiled.encode, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None)
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(model, "tokenizer.json"))
+    except Exception as error:  # Its HTTP client's errors share no base class with its own.
+        raise InputError(
+            f"its tokenizer.json could not be downloaded from Hugging Face ({type(error).__name__}). "
+            "Check the name, or save the file and give its path."
+        ) from None
