@@ -1,0 +1,81 @@
+"""Loop breaker: find calls that repeat with nothing gained."""
+
+import json
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+REPEATS = 3
+LONGEST_CYCLE = 4
+
+# What a test runner or a host stamps on every result, so that two runs of one failing command never read the same.
+_STAMPS = re.compile(
+    r' in \d[\d.]*m?s\b|Time: +\d[\d.]* m?s\b|Duration +\d[\d.]*m?s\b|Wall time: [\d.]+|duration_seconds\\?": ?[\d.]+'
+    r"|Chunk ID: \w+"
+)
+
+
+class Loop(NamedTuple):
+    """`period` calls, from the index `start`, that ran `repeats` times in a row."""
+
+    start: int
+    period: int
+    repeats: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.period * self.repeats
+
+
+def call_signature(tool: str, arguments: object) -> str:
+    """Return a digest that is equal for the same call."""
+    if isinstance(arguments, Mapping) and "command" in arguments:
+        # A command's description is a caption for the user, which the model rewords freely.
+        arguments = {key: value for key, value in arguments.items() if key != "description"}
+    return _digest(_canonical([tool, arguments]))
+
+
+def result_signature(result: object) -> str:
+    """Return a digest that is equal for the same result, however long it took."""
+    return _digest(_STAMPS.sub("", result if isinstance(result, str) else _canonical(result)))
+
+
+def signature(tool: str, arguments: object, result: object) -> tuple[str, str]:
+    """Return a value that is equal for the same call with the same result."""
+    return call_signature(tool, arguments), result_signature(result)
+
+
+def find_loops(signatures: Sequence[Hashable]) -> list[Loop]:
+    """Return the loops among one thread's calls, in order. No call is in two."""
+    loops = []
+    position = 0
+    while position < len(signatures):
+        if loop := _loop_from(signatures, position):
+            loops.append(loop)
+        position = loop.end if loop else position + 1
+    return loops
+
+
+def current_loop(signatures: Sequence[Hashable]) -> Loop | None:
+    """Return the loop that the latest call is part of, if there is one."""
+    loop = _loop_from(signatures[::-1], 0)
+    return loop and loop._replace(start=len(signatures) - loop.end)
+
+
+def _loop_from(signatures: Sequence[Hashable], start: int) -> Loop | None:
+    for period in range(1, LONGEST_CYCLE + 1):
+        end = start + period
+        while end < len(signatures) and signatures[end] == signatures[end - period]:
+            end += 1
+        if end - start >= period * REPEATS:
+            return Loop(start, period, (end - start) // period)
+    return None
+
+
+def _canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, default=repr)
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()

@@ -1,0 +1,32 @@
+"""The one list of levers, and the settings that turn each on or off."""
+
+from typing import Literal, get_args
+
+from ..settings import Settings
+
+Lever = Literal[
+    "compaction",
+    "context-profiles",
+    "boot-delta",
+    "resume-pack",
+    "findings",
+    "output-contract",
+    "agent-contract",
+    "loop-breaker",
+    "patch-economy",
+    "lean-loop",
+    "measurement",
+]
+LEVERS: tuple[Lever, ...] = get_args(Lever)
+
+
+def is_on(settings: Settings, lever: Lever) -> bool:
+    """A lever is on unless its own switch, or `enabled`, is false."""
+    if lever not in LEVERS:
+        raise ValueError(f"There is no lever {lever!r}. Known: {', '.join(LEVERS)}.")
+    switches = settings.section("levers")
+    return bool(switches.get("enabled", True) and switches.get(lever, True))
+
+
+def is_blocking(settings: Settings) -> bool:
+    return settings.section("levers").get("mode") == "blocking"
