@@ -16,6 +16,7 @@ from ...files import read_text
 from ...report.wording import inert
 from ...settings.documents import parse_toml, validate
 from ..fixture import OutputEconomy
+from .scratch import prepare
 
 
 class EconomyFile(pytest.File):
@@ -49,9 +50,11 @@ class Declared(pytest.Function):
 
 
 def _test(kind: str, entry: dict[str, Any], file: EconomyFile, place: str) -> Any:
-    def test(output_economy: OutputEconomy) -> None:
+    def test(output_economy: OutputEconomy, tmp_path_factory: pytest.TempPathFactory) -> None:
+        folder = file.path.parent
         try:
-            import_module(f".{kind}", __package__).run(output_economy, entry, file.path.parent)
+            prepared = prepare(output_economy, entry, folder, tmp_path_factory)
+            import_module(f".{kind}", __package__).run(output_economy, prepared, folder)
         except OutputEconomyError as error:
             raise pytest.fail.Exception(inert(f"{place}: {error}"), pytrace=False) from None
 

@@ -1,5 +1,40 @@
-from .checking import CheckMethods
+"""`run` and `mcp`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .checking import CheckMethods, __tracebackhide__  # noqa: F401
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from subprocess import CompletedProcess
+
+    from ...capture.environment import Overrides
+    from ...capture.process import StrPath
 
 
 class CaptureMethods(CheckMethods):
-    pass
+    def run(
+        self,
+        argv: Sequence[StrPath],
+        *,
+        cwd: StrPath | None = None,
+        env: Overrides | None = None,
+        stdin: str | bytes | None = None,
+        timeout: float = 60,
+    ) -> CompletedProcess[str]:
+        """Run a command as it would run on any machine, and return the result to pass to `check`.
+
+        There is no shell. Width, locale, time zone and colour are fixed, and CI's variables are removed; `env` goes
+        on top, and None in it removes a variable. After `timeout` seconds the command's process group is ended.
+        """
+        from ...capture.command import run
+
+        return run(argv, cwd=self._folder(cwd), env=env, stdin=stdin, timeout=timeout)
+
+    def _folder(self, cwd: StrPath | None) -> Path:
+        """Start from the project's root, wherever pytest was started, unless the test has changed directory."""
+        moved = Path.cwd() != self._request.config.invocation_params.dir
+        return (Path.cwd() if moved else self._settings.root) / (cwd or "")

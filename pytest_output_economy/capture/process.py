@@ -1,0 +1,79 @@
+"""Start a process in a group of its own, and end the whole group."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import CheckFailed, InputError
+from .environment import Overrides, steady_environment
+
+StrPath = str | os.PathLike[str]
+Process = subprocess.Popen[bytes]
+
+DEFAULT_TIMEOUT = 60.0
+#: The most that one stream of a command, or one message of a server, may hold.
+MAX_BYTES = 64 * 1024 * 1024
+TAIL_BYTES = 2000
+_TAIL_LINES = 12
+
+
+class CaptureFailed(CheckFailed):
+    """A command or a server misbehaved, so there is nothing to measure."""
+
+
+def words_of(argv: Sequence[StrPath]) -> list[str]:
+    is_list = isinstance(argv, list | tuple) and all(isinstance(word, str | os.PathLike) for word in argv)
+    if not is_list or not argv:
+        raise InputError('Give the command as a list of strings, as in ["mytool", "--help"]. No shell is used.')
+    return [os.fspath(word) for word in argv]
+
+
+def start(words: list[str], cwd: StrPath | None, env: Overrides | None, stdin: int = subprocess.PIPE) -> Process:
+    """Start a program with the steady environment, and with pipes for its output."""
+    if cwd is not None and not Path(cwd).is_dir():
+        raise InputError(f"cannot run {words[0]} in {cwd}: there is no such folder.")
+    environment = steady_environment(env)
+    if sys.platform == "win32":
+        # CreateProcess looks at neither PATHEXT (npx.cmd), nor the new PATH, nor the new folder.
+        program = str(Path(cwd or "", words[0])) if Path(words[0]).name != words[0] else words[0]
+        words = [shutil.which(program, path=environment.get("PATH")) or program, *words[1:]]
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            words, cwd=cwd, env=environment, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except FileNotFoundError:
+        raise InputError(f"cannot run {words[0]}: {_why_not_found(words[0], cwd, environment)}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot run {words[0]}: {getattr(error, 'strerror', error)}.") from None
+
+
+def end_group(process: Process) -> None:
+    """Kill the process and whatever it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        # macOS refuses to signal a group that holds only zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def tail(stream: str, data: bytes | bytearray) -> str:
+    """Return the last lines of a stream, to follow a message; nothing if it is empty."""
+    lines = data[-TAIL_BYTES:].decode(errors="replace").strip().splitlines()[-_TAIL_LINES:]
+    return "\n  ".join([f"\nIts {stream} ends:", *lines]) if lines else ""
+
+
+def _why_not_found(program: str, cwd: StrPath | None, environment: dict[str, str]) -> str:
+    is_path = Path(program).name != program
+    if shutil.which(Path(cwd or "", program) if is_path else program, path=environment.get("PATH")):
+        return "the interpreter on its #! line does not exist."
+    if " " in program:
+        return "there is no such program. Give each word separately: no shell is used."
+    return "there is no such file. Build it, or correct the path." if is_path else "it is not on PATH. Install it."

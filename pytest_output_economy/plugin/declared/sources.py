@@ -1,0 +1,79 @@
+"""From the keys that several kinds of entry share, to values. Paths start at `folder`, which holds the file."""
+
+from __future__ import annotations
+
+import inspect
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...capture.recorded import read_value
+from ...errors import InputError
+
+if TYPE_CHECKING:
+    from ..fixture import OutputEconomy
+
+Entry = Mapping[str, Any]
+
+_CHECK_KEYS = ("refs", "keep", "error", "scrub", "max_bytes", "max_lines", "max_tokens")
+
+
+def check_options(entry: Entry) -> dict[str, Any]:
+    """Return the keyword arguments of `check` that the entry sets."""
+    return picked(entry, *_CHECK_KEYS)
+
+
+def value_of(economy: OutputEconomy, entry: Entry, folder: Path) -> Any:
+    """Return the value of the entry's `run`, `file`, or `call` with its `input`."""
+    if "run" in entry:
+        return economy.run(entry["run"], cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "stdin", "timeout"))
+    if "file" in entry:
+        return read_value(folder / entry["file"], entry["file"])
+    function = resolve(entry["call"], folder)
+    inputs = [read_value(folder / entry["input"], entry["input"])] if "input" in entry else []
+    value = function(*inputs)
+    if inspect.iscoroutine(value):
+        import asyncio
+
+        return asyncio.run(value)
+    return value
+
+
+def resolve(reference: str, folder: Path) -> Callable[..., Any]:
+    """Return the function that "package.module:function" names."""
+    function = _load(reference, folder)
+    if not callable(function):
+        raise InputError(f"{reference} is a {type(function).__name__}, not a function.")
+    return function  # type: ignore[no-any-return]
+
+
+def _load(reference: str, folder: Path) -> Any:
+    """Import from beside the file first, as pytest does for a test module, and then from what is installed."""
+    module_name, _, attributes = reference.partition(":")
+    _refuse_namesake(module_name.partition(".")[0], folder)
+    if sys.path[:1] != [str(folder)]:
+        sys.path.insert(0, str(folder))
+    try:
+        found = pkgutil.resolve_name(f"{module_name}:")
+    except (ImportError, ValueError) as error:
+        raise InputError(f"cannot import {module_name}: {error}. Install it, or put it beside this file.") from None
+    for name in attributes.split("."):
+        if not hasattr(found, name):
+            raise InputError(f"cannot find {reference}: there is no {name!r} in {module_name}.")
+        found = getattr(found, name)
+    return found
+
+
+def _refuse_namesake(package: str, folder: Path) -> None:
+    """Python imports each name once, so a second module of that name would silently measure the first."""
+    beside = PathFinder.find_spec(package, [str(folder)])
+    imported = getattr(sys.modules.get(package), "__file__", None)
+    if beside and beside.origin and imported and Path(imported).resolve() != Path(beside.origin).resolve():
+        raise InputError(f"cannot import {beside.origin}: {imported} is already imported as {package}. Rename one.")
+
+
+def picked(entry: Entry, *keys: str) -> dict[str, Any]:
+    return {key: entry[key] for key in keys if key in entry}
