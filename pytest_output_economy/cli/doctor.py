@@ -31,7 +31,7 @@ def command(base: str | None, variant: str | None, as_json: bool) -> None:
     standing = load_standing(settings, os.environ, Mode.DIFF, base)
     verdict = judge(standing, Run(), Mode.DIFF)
     used = {waiver.identity for each in verdict.findings for change in each.changes for waiver in change.waivers}
-    states = [(waiver, "in use" if waiver.identity in used else "unneeded") for waiver in standing.unspent]
+    states = [(waiver, "in use" if waiver.identity in used else "unused") for waiver in standing.unspent]
     in_force = {"baseline": settings.baseline, "waivers": settings.waivers, "fetch": settings.fetch}
     in_force = {**settings.table, **in_force}
     missing = list(_missing(standing))

@@ -78,6 +78,8 @@ def choose(history: History, event: Event, base_branches: tuple[str, ...]) -> Ch
 def _merge_base(history: History, refs: list[str], wanted: str, why: str) -> Choice:
     if found := history.newest_merge_base(refs):
         return Choice(found[0], _short(found[1]), why)
+    if not history.repository.commit("HEAD"):
+        raise NoBase("this repository has no commit yet.")
     cause = f"HEAD has no merge-base with {_short(refs[0])}" if refs else f"there is no branch {wanted}"
     raise NoBase(f"{cause} in this clone. {REMEDY}")
 

@@ -46,6 +46,9 @@ def summary_text(verdict: Verdict) -> str:
     excused = defaultdict(list)
     for name, why in verdict.not_checked.items():
         excused[why].append(name)
+    for record in verdict.run.records:
+        for limit in record.extras.get("unchecked", ()):
+            excused[limit].append(record.name)
     lines += [f"not checked ({why}): {listing(names)}" for why, names in excused.items()]
     if verdict.dropped and verdict.passed:
         lines.append(f"dropped, since nothing measures them and the base lacks them: {listing(verdict.dropped)}")

@@ -1,4 +1,4 @@
-"""Rule 7, in real clones. On main the surface shrank after the change began, so a wrong base fails or passes wrongly."""
+"""Finding the base, in real clones of each depth and under each CI system."""
 
 import json
 import shutil
