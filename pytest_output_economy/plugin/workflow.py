@@ -1,0 +1,222 @@
+"""The object that `output_economy.workflow` returns: it records each step, and the whole when its block ends."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from types import TracebackType
+from typing import Any, Self
+
+import pytest
+
+from ..errors import CheckFailed, MeasureError
+from ..gate.entry import Entry, StoredDefinition
+from ..metrics.caps import exceeded_caps
+from ..metrics.definition import Selectors, define
+from ..metrics.measurement import Measurement
+from ..metrics.selectors import check_selector
+from ..report.wording import inert
+from ..workflow.oracle import MAIN, Oracle, Step
+from ..workflow.output import Output
+from ..workflow.recovery import DEFAULT_RECOVERY, recovery_keeps
+from .methods.checking import CheckMethods, __tracebackhide__  # noqa: F401
+
+Ref = str | int
+_CAPS = ("bytes", "lines", "tokens")
+_PROJECTION_OPTIONS = ("refs", "keep", "scrub", "retires", "max_bytes", "max_lines", "max_tokens")
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Another rendering of a step's response, and the options in which it differs from the step."""
+
+    value: object
+    options: Mapping[str, Any]
+
+
+class Workflow(Oracle):
+    def __init__(
+        self,
+        economy: CheckMethods,
+        name: str,
+        refs: Selectors | None,
+        recovery: str | Iterable[str] | None,
+        max_fallbacks: int,
+    ) -> None:
+        super().__init__(DEFAULT_RECOVERY if recovery is None else _names(recovery, "A recovery field"))
+        if type(max_fallbacks) is not int or max_fallbacks < 0:
+            raise MeasureError(f"max_fallbacks is a whole number, 0 or more, not {max_fallbacks!r:.80}.")
+        self.name = _name(name, "A workflow's name")
+        self._surface = f"workflow.{name}"
+        self._economy = economy
+        self._refs = define(refs).refs
+        self._max_fallbacks = max_fallbacks
+        self._open = False
+
+    def __enter__(self) -> Self:
+        self._open = True
+        return self
+
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: TracebackType | None) -> None:
+        self._open = False
+        if failure is None:
+            self._conclude()
+        elif isinstance(failure, Exception | pytest.fail.Exception):
+            self._economy._recorder.refuse(self._surface)
+            # A ref that the agent could not know may be why a live step then failed.
+            if problems := self._problems(self._max_fallbacks):
+                failure.add_note(self._message(problems))
+
+    def step(
+        self,
+        name: str,
+        value: object,
+        *,
+        uses: Ref | Iterable[Ref] = (),
+        retry_of: str | None = None,
+        retires: Selectors | None = None,
+        projections: Mapping[str, object] | None = None,
+        refs: Selectors | None = None,
+        keep: Mapping[str, str] | None = None,
+        error: bool | None = None,
+        scrub: Selectors | None = None,
+        max_bytes: int | None = None,
+        max_lines: int | None = None,
+        max_tokens: int | None = None,
+    ) -> Step:
+        """Check one call's output as the surface `workflow.NAME.STEP`, and return the step.
+
+        `uses` are the refs that the call passed, `retry_of` is the error step that it repeats, and `retires` selects
+        the refs that its output withdraws. `projections` are other renderings of the same response, by name.
+        """
+        if not self._open:
+            raise MeasureError(f"A step belongs in the block of: with output_economy.workflow({self.name!r}) as flow:")
+        self._admit(_name(name, "A step's name"), retry_of)
+        if not isinstance(projections, Mapping | None):
+            raise MeasureError('projections maps a name to a value, as in projections={"mcp": result}.')
+        used = _used(uses)
+        options = {
+            "refs": self._refs if refs is None else refs,
+            "keep": keep,
+            "error": error,
+            "scrub": scrub,
+            "retires": retires,
+            "max_bytes": max_bytes,
+            "max_lines": max_lines,
+            "max_tokens": max_tokens,
+        }
+        surface = f"{self._surface}.{name}"
+        measurement, output = self._check(surface, value, options)
+        outputs = {MAIN: output}
+        for label, other in (projections or {}).items():
+            projection = other if isinstance(other, Projection) else Projection(other, {})
+            projected = f"{surface}.{_name(label, 'The name of a projection')}"
+            _, outputs[label] = self._check(projected, projection.value, options | dict(projection.options))
+        return self._add(name, measurement, outputs, used, retry_of)
+
+    @staticmethod
+    def projection(value: object, **options: Any) -> Projection:
+        """Give one of a step's `projections` its own `refs`, `keep`, `scrub`, `retires` or caps."""
+        if unknown := sorted(options.keys() - _PROJECTION_OPTIONS):
+            raise MeasureError(f"A projection takes {', '.join(_PROJECTION_OPTIONS)}; not {unknown[0]}.")
+        return Projection(value, options)
+
+    def _check(self, surface: str, value: object, options: Mapping[str, Any]) -> tuple[Measurement, Output]:
+        try:
+            definition = define(options["refs"], options["keep"], options["scrub"], options["error"])
+            retires = _retires(options["retires"])
+            sample = self._economy._sample(value)
+            output = Output(sample, definition.refs, retires)
+        except MeasureError as cause:
+            self._economy._recorder.refuse(surface)
+            raise MeasureError(inert(f"{surface}: {cause}")) from None
+        if definition.error:
+            definition = replace(definition, keep=recovery_keeps(output, self.recovery) | dict(definition.keep))
+        caps = {metric: options[f"max_{metric}"] for metric in _CAPS}
+        scope = {"retires": sorted(retires)} if retires else None
+        return self._economy._check(surface, sample, definition, caps, scope), output
+
+    def _conclude(self) -> None:
+        recorder = self._economy._recorder
+        if not self.steps:
+            recorder.refuse(self._surface)
+            raise MeasureError(self._message(["it has no steps, so it guards nothing."]))
+        recorder.attach("workflow", self._attachment())
+        problems = self._problems(self._max_fallbacks)
+        problems += exceeded_caps(self._surface, self._total(), {}, self._economy._settings)
+        if problems:
+            recorder.refuse(self._surface)
+            raise CheckFailed(self._message(problems))
+        recorder.record(self._surface, self._entry())
+
+    def _message(self, problems: list[str]) -> str:
+        return inert(f"{self._surface}: " + "\n".join(problems))
+
+    def _total(self) -> Measurement:
+        """The steps' figures added up, for the caps on the whole."""
+        steps = [step.measurement for step in self.steps.values()]
+        return replace(
+            steps[0],
+            bytes=self.bytes,
+            lines=sum(step.lines for step in steps),
+            media=sum(step.media for step in steps),
+            tokens=None if steps[0].tokens is None else sum(step.tokens or 0 for step in steps),
+        )
+
+    def _entry(self) -> Entry:
+        scope = {"recovery": sorted(self.recovery)}
+        if self._refs is not None:
+            scope["refs"] = sorted(self._refs)
+        return Entry(
+            bytes=self.bytes,
+            commands=self.commands,
+            fallbacks=self.fallbacks,
+            retries=self.retries,
+            replayed_bytes=self.replayed_bytes,
+            steps=list(self.steps),
+            shape={name: step.measurement.bytes for name, step in self.steps.items()},
+            definition=StoredDefinition(workflow=True, scope=scope),
+        )
+
+    def _attachment(self) -> dict[str, Any]:
+        hide = self._economy._places.hide
+        steps = [
+            {
+                "name": step.name,
+                "bytes": step.measurement.bytes,
+                "retry_of": step.retry_of,
+                "uses": [{"ref": hide(use.ref), "source": use.source, "gap": use.gap} for use in step.uses],
+            }
+            for step in self.steps.values()
+        ]
+        figures = ("name", "commands", "fallbacks", "retries", "bytes", "replayed_bytes", "session_preserved")
+        return {figure: getattr(self, figure) for figure in figures} | {"steps": steps}
+
+
+def _name(name: object, what: str) -> str:
+    if not isinstance(name, str) or not name or not name.isprintable():
+        raise MeasureError(f"{what} is a non-empty printable string, not {name!r:.80}.")
+    return name
+
+
+def _names(names: str | Iterable[str], what: str) -> list[str]:
+    return list(dict.fromkeys(_name(name, what) for name in _several(names)))
+
+
+def _used(uses: Ref | Iterable[Ref]) -> list[str]:
+    refs = _several(uses)
+    for ref in refs:
+        if isinstance(ref, bool) or not isinstance(ref, Ref) or ref == "":
+            raise MeasureError(f"uses takes the refs that a call passed, as strings or integers, not {ref!r:.80}.")
+    return list(dict.fromkeys(map(str, refs)))
+
+
+def _retires(retires: Selectors | None) -> tuple[str, ...]:
+    selectors = () if retires is None else tuple(_several(retires))
+    for selector in selectors:
+        if not isinstance(selector, str) or not selector:
+            raise MeasureError(f"retires takes non-empty strings, not {selector!r:.80}.")
+        check_selector(selector)
+    return selectors
+
+
+def _several(value: object) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]

@@ -1,0 +1,1 @@
+"""Workflows: the calls of one task, measured together."""

@@ -1,0 +1,62 @@
+"""The fields that let an agent retry after an error, in the same session."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..metrics.columns import Columns
+from ..metrics.document import RECOVERY_KEYS
+from ..metrics.facts import COLOUR
+from ..metrics.selectors import is_present, regex
+from .output import Output
+
+DEFAULT_RECOVERY = ("code", "session", "refsGeneration", "retriable", "hint")
+_WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|_")
+# `check` keeps these lines by itself.
+_ADVICE = ("hint", "warning")
+
+
+def recovery_gaps(output: Output, fields: Sequence[str]) -> list[str]:
+    """Return a phrase for each field that an error lacks, and for a `retriable` that is not true."""
+    gaps = []
+    for field in fields:
+        values = list(_values(output, field))
+        if not values:
+            gaps.append(f"lacks the recovery field {field!r}")
+        elif field == "retriable" and any(str(value).lower() != "true" for value in values):
+            gaps.append("has a 'retriable' that is not true")
+    return gaps
+
+
+def recovery_keeps(output: Output, fields: Sequence[str]) -> dict[str, str]:
+    """Return a keep for each field that an error carries in a form that `check` would not keep by itself."""
+    keeps = {}
+    for field in fields:
+        lines = [] if field in _ADVICE else [_line(field)]
+        keys = [] if field in RECOVERY_KEYS else [f"$..[{json.dumps(key)}]" for key in _spellings(field)]
+        if selector := next((each for each in keys + lines if next(output.select(each), None) is not None), None):
+            keeps[field] = selector
+    return keeps
+
+
+def _values(output: Output, field: str) -> Iterator[Any]:
+    for document in output.documents:
+        text = document.text
+        if document.columns:
+            for values in Columns(document.tree, frozenset(_spellings(field))).fields.values():
+                yield from filter(is_present, values)
+            text = "\n".join(document.strings())
+        yield from regex(_line(field)).findall(COLOUR.sub("", text))
+
+
+def _spellings(field: str) -> list[str]:
+    """The field as it is written, in camel case and in snake case."""
+    first, *rest = words = _WORD_BREAK.split(field)
+    return list(dict.fromkeys([field, first + "".join(map(str.capitalize, rest)), "_".join(words).lower()]))
+
+
+def _line(field: str) -> str:
+    """The regex for the first word of the value in a `field: value` line."""
+    name = "_?".join(map(re.escape, _WORD_BREAK.split(field)))
+    return rf"(?i)^[ \t]*{name}:[ \t]*(\S+)"
