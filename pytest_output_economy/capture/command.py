@@ -3,13 +3,23 @@
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
-from io import BufferedReader
 from threading import Thread
 from time import monotonic
 from typing import IO
 
 from .environment import Overrides
-from .process import DEFAULT_TIMEOUT, MAX_BYTES, CaptureFailed, Process, StrPath, end_group, start, tail, words_of
+from .process import (
+    DEFAULT_TIMEOUT,
+    MAX_BYTES,
+    CaptureFailed,
+    Process,
+    StrPath,
+    chunks,
+    end_group,
+    start,
+    tail,
+    words_of,
+)
 
 
 def run(
@@ -47,7 +57,6 @@ class _Reader(Thread):
 
     def __init__(self, process: Process, pipe: IO[bytes] | None) -> None:
         super().__init__(daemon=True)
-        assert isinstance(pipe, BufferedReader)
         self._process, self._pipe = process, pipe
         self.data = bytearray()
         self.start()
@@ -57,11 +66,11 @@ class _Reader(Thread):
         return len(self.data) > MAX_BYTES
 
     def run(self) -> None:
-        with self._pipe:
-            while not self.flooded and (chunk := self._pipe.read1(1 << 16)):
-                self.data += chunk
+        for chunk in chunks(self._pipe):
+            self.data += chunk
             if self.flooded:
                 end_group(self._process)
+                break
 
     def text(self) -> str:
         # An agent's host, too, shows bytes that are not UTF-8 as U+FFFD.

@@ -5,9 +5,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from io import BufferedReader
 from pathlib import Path
+from typing import IO
 
 from ..errors import CheckFailed, InputError
 from .environment import Overrides, steady_environment
@@ -62,6 +65,13 @@ def end_group(process: Process) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def chunks(pipe: IO[bytes] | None) -> Iterator[bytes]:
+    """Yield what a pipe holds as it arrives, and close it."""
+    assert isinstance(pipe, BufferedReader)
+    with pipe:
+        yield from iter(partial(pipe.read1, 1 << 16), b"")
 
 
 def tail(stream: str, data: bytes | bytearray) -> str:

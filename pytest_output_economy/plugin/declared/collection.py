@@ -7,6 +7,7 @@ and a schema that `schemas/economy.json` refers to.
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import repeat
 from typing import Any
 
 import pytest
@@ -26,14 +27,10 @@ class EconomyFile(pytest.File):
             document = parse_toml(text, self.nodeid)
             validate(document, "economy", self.nodeid)
         except InputError as error:
+            self.config.pluginmanager.register(_ExitAsUsageError())
             raise self.CollectError(inert(str(error))) from None
         for kind, entries in document.items():
-            headers = re.finditer(rf"^[ \t]*\[\[\s*{kind}\s*\]\]", text, re.MULTILINE)
-            line = position = 0
-            for number, entry in enumerate(entries, start=1):
-                if header := next(headers, None):
-                    line, position = line + text.count("\n", position, header.start()), header.start()
-                name = f"{kind}[{entry.get('name') or entry.get('host') or entry.get('path') or number}]"
+            for entry, name, line in zip(entries, _names(kind, entries), _lines(kind, text), strict=False):
                 test = _test(kind, entry, self, f"{self.nodeid}:{line + 1}: {name}")
                 item = Declared.from_parent(self, name=name, callobj=test)
                 item.line = line
@@ -47,6 +44,34 @@ class Declared(pytest.Function):
 
     def reportinfo(self) -> tuple[Any, int, str]:
         return self.path, self.line, self.name
+
+
+class _ExitAsUsageError:
+    """A broken file is reported as a collection error, and exits as a broken settings file does."""
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not hasattr(session.config, "workerinput"):
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+
+def _names(kind: str, entries: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield distinct names: records are kept by test, so of two tests with one name only the last would count."""
+    taken = set()
+    for number, entry in enumerate(entries, start=1):
+        label = entry.get("name") or entry.get("host") or entry.get("path") or number
+        name = inert(" ".join(f"{kind}[{label}]".splitlines()))
+        yield f"{name}#{number}" if name in taken else name
+        taken.add(name)
+
+
+def _lines(kind: str, text: str) -> Iterator[int]:
+    """Yield the line of each `[[kind]]`, from 0, and then the last for ever: an inline entry has no header."""
+    line = position = 0
+    for header in re.finditer(rf"^[ \t]*\[\[[ \t]*{kind}[ \t]*\]\]", text, re.MULTILINE):
+        line, position = line + text.count("\n", position, header.start()), header.start()
+        yield line
+    yield from repeat(line)
 
 
 def _test(kind: str, entry: dict[str, Any], file: EconomyFile, place: str) -> Any:

@@ -14,7 +14,9 @@ from ..fixture import OutputEconomy
 from .sources import Entry, picked
 
 # Only where an entry says what to run or read: in a selector, braces are a regular expression's.
-_FILLED = frozenset({"run", "command", "setup", "cwd", "env", "stdin", "file", "input", "url", "headers", "arguments"})
+_FILLED = frozenset(
+    {"run", "command", "setup", "cwd", "env", "stdin", "file", "input", "url", "headers", "arguments", "resource"}
+)
 _PLACEHOLDER = re.compile(r"\{(?:here|scratch|env:(\w+))\}")
 
 

@@ -14,6 +14,7 @@ from ...capture.recorded import read_value
 from ...errors import InputError
 
 if TYPE_CHECKING:
+    from ...capture.mcp.server import Server
     from ..fixture import OutputEconomy
 
 Entry = Mapping[str, Any]
@@ -40,6 +41,16 @@ def value_of(economy: OutputEconomy, entry: Entry, folder: Path) -> Any:
 
         return asyncio.run(value)
     return value
+
+
+def server_of(economy: OutputEconomy, entry: Entry, folder: Path) -> Server:
+    """Connect to the entry's `command`, `url` or `server`. Use the result in a `with` block."""
+    if "server" in entry:
+        target = _load(entry["server"], folder)
+        target = target() if inspect.isfunction(target) else target
+    else:
+        target = entry.get("command") or entry["url"]
+    return economy.mcp(target, cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "headers", "timeout"))
 
 
 def resolve(reference: str, folder: Path) -> Callable[..., Any]:
