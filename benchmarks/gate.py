@@ -15,7 +15,7 @@ from pathlib import Path
 
 from timing import COMMAND, Cost, best_of, cost_of, git, print_table
 
-WORDS = ["open", "closed", "build", "cache", "deploy", "error", "review", "branch", "merge", "token", "agent", "output", "ceiling", "résumé", "検索"]
+WORDS = ["open", "closed", "build", "cache", "deploy", "error", "review", "branch", "merge", "token", "résumé", "検索"]
 ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "CI": ""}
 TESTS = """
 import json

@@ -25,13 +25,13 @@ def cost_of(
     argv: Sequence[object], cwd: Path, env: Mapping[str, str] | None = None, stdin: bytes = b"", code: int = 0
 ) -> Cost:
     """Run a command once, and stop the benchmark unless it exits with `code`. `env` adds to the environment."""
+    # Users run from cached bytecode.
+    env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(env or {})}
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
         given.write(stdin)
         given.seek(0)
         start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, argv)), cwd=cwd, env={**os.environ, **(env or {})}, stdin=given, stdout=output, stderr=output
-        )
+        process = subprocess.Popen(list(map(str, argv)), cwd=cwd, env=env, stdin=given, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,6 +1,7 @@
 """The baseline file."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import TypedDict
 
@@ -35,7 +36,7 @@ class _File(_Versioned):
 def parse_baseline(text: str, source: str) -> Entries:
     try:
         refuse_newer(text, VERSION, source)
-        return msgspec.json.decode(text, type=_File)["surfaces"]
+        return _surfaces(text)
     except (msgspec.DecodeError, RecursionError) as error:
         if marker := re.search(r"^(?:<{7}|>{7})", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
@@ -43,6 +44,12 @@ def parse_baseline(text: str, source: str) -> Entries:
         raise BrokenBaseline(
             f"{source}: not a baseline: {error}. Restore it from git, or delete it and run: {UPDATE_COMMAND}"
         ) from None
+
+
+@lru_cache(maxsize=1)
+def _surfaces(text: str) -> Entries:
+    """Cached, since the base's baseline is usually the committed one. Nothing changes entries in place."""
+    return msgspec.json.decode(text, type=_File)["surfaces"]
 
 
 def refuse_newer(text: str, known: int, source: object) -> None:

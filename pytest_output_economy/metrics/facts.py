@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -17,6 +18,7 @@ _ELEMENT = re.compile(r"@?(e\d+)(?:~s\d+)?")
 _ADVICE = re.compile(r"\n(?:([hH][iI][nN][tT])|[wW][aA][rR][nN][iI][nN][gG]):")
 
 
+@lru_cache(maxsize=4096)
 def canonical_ref(ref: str) -> str:
     """`e3`, `@e3` and `@e3~s14` are one ref."""
     match = _ELEMENT.fullmatch(ref)
@@ -29,9 +31,9 @@ def find_refs(documents: Iterable[Document], selectors: tuple[str, ...] | None) 
     for document in documents:
         found = _default_refs(document) if selectors is None else _selected_refs(document, selectors)
         refs |= dict.fromkeys(found)
-    joined = "".join(refs)
-    if "@e" not in joined and "~s" not in joined:
-        return tuple(refs)
+    joined = "\n" + "\n".join(refs)
+    if "~s" not in joined and not ("\n@e" in joined and "\ne" in joined):
+        return tuple(refs)  # One spelling throughout, so they are distinct already.
     distinct: dict[str, str] = {}
     for ref in refs:
         distinct.setdefault(canonical_ref(ref), ref)

@@ -55,8 +55,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 @pytest.fixture(scope="session")
-def output_economy(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> OutputEconomy:
+def output_economy(request: pytest.FixtureRequest) -> OutputEconomy:
     """Measure agent-facing output and record it for the gate: `output_economy.check(name, value)`."""
     from .fixture import open_fixture
 
-    return open_fixture(request, tmp_path_factory.getbasetemp())
+    return open_fixture(request)

@@ -23,7 +23,7 @@ class OutputEconomy(
     """`check`, and the methods of each capability. Each capability's code loads when its method is first called."""
 
 
-def open_fixture(request: pytest.FixtureRequest, temporary: Path) -> OutputEconomy:
+def open_fixture(request: pytest.FixtureRequest) -> OutputEconomy:
     config = request.config
     try:
         settings = settings_of(config)
@@ -33,4 +33,6 @@ def open_fixture(request: pytest.FixtureRequest, temporary: Path) -> OutputEcono
     if recorder is None:
         recorder = Recorder(sending=COLLECTING in config.stash)
         config.pluginmanager.register(recorder, "output_economy_recorder")
+    # Asked for here, once, since pytest resolves a fixture's arguments again for every test.
+    temporary = request.getfixturevalue("tmp_path_factory").getbasetemp()
     return OutputEconomy(request, settings, Places(settings.root, temporary, Path.home()), recorder)
