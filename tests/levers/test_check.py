@@ -153,3 +153,18 @@ def test_the_gate_holds_the_saving_and_caps_spare_the_input(project):
     project.update().fails("lever.trim.after grew: 3 -> 6 bytes")
     write("str")
     project.check().fails("over the cap of 8")
+
+
+def test_a_lever_can_be_declared(project):
+    def declare(keys):
+        project.write("page.economy.toml", f'[[lever]]\nname = "page"\nfile = "page.txt"\n{keys}')
+
+    project.write("page.txt", PAGE)
+    project.write("shrink.py", "def squeeze(text): return ' '.join(text.split())\ndef head(text): return text[:20]\n")
+    declare('function = "shrink:squeeze"\nmin_saving = 0.1\nkeep = { cursor = "next: .+" }')
+    project.update().passes()
+    assert project.baseline["lever.page.after"]["keeps"] == ["cursor"]
+    declare('function = "shrink:head"')
+    project.check().fails("page.economy.toml:1", "loses 2 of 3 refs: @e2, @e3")
+    declare('function = "shrink:squeeze"\nmin_saving = 40')
+    project.check().exits(2, "0.4 for 40%")
