@@ -15,9 +15,16 @@ def exceeded_caps(name: str, measurement: Measurement, own: Mapping[str, int | N
             caps += [(metric, limit, f"caps.{glob!r} in {settings.source}") for metric, limit in limits.items()]
     problems = []
     for metric, limit, source in caps:
+        # Written so that NaN, which no figure is over, is refused too.
+        if isinstance(limit, bool) or not isinstance(limit, int | float) or not limit >= 0:
+            raise MeasureError(f"{source} is a number, 0 or more, not {limit!r:.80}.")
         figure = getattr(measurement, metric)
         if figure is None:
-            raise MeasureError(f'{source} counts tokens, but no tokenizer is set. Set tokenizer = "o200k_base".')
+            raise MeasureError(
+                f"{source} counts tokens, but no tokenizer is set, and tokens are never estimated. "
+                'Add tokenizer = "o200k_base" to the settings, or cap bytes.'
+            )
         if figure > limit:
-            problems.append(f"{figure:,} {metric} is over the cap of {limit:,} ({source}). No waiver lifts a cap.")
+            unit = {"tokens": f"{measurement.tokenizer} tokens", "media": "media bytes"}.get(metric, metric)
+            problems.append(f"{figure:,} {unit} is over the cap of {limit:,} ({source}). No waiver lifts a cap.")
     return problems

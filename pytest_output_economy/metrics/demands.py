@@ -15,12 +15,15 @@ def unmet_demands(measurement: Measurement) -> list[str]:
     elif definition.error and not measurement.keeps and not measurement.missing:
         problems = ['an error must tell the agent something. Pin that with keep={"cause": "..."}.']
     else:
-        problems = [
-            f"the keep {name!r} is gone: nothing matches {definition.keep[name]}" for name in measurement.missing
-        ]
+        problems = missing_keeps(measurement)
     if problems:
         problems.append(f"the output ({measurement.bytes:,} bytes): {_excerpt(measurement.text)}")
     return problems
+
+
+def missing_keeps(measurement: Measurement) -> list[str]:
+    keep = measurement.definition.keep
+    return [f"the keep {name!r} is gone: nothing matches {keep[name]}" for name in measurement.missing]
 
 
 def _excerpt(text: str) -> str:

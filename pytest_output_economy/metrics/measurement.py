@@ -36,3 +36,5 @@ class Measurement:
     definition: Definition = field(repr=False)
     #: Exact, or None where no tokenizer is set.
     tokens: int | None = None
+    #: The name of the tokenizer that counted them.
+    tokenizer: str | None = None

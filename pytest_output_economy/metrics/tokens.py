@@ -1,7 +1,7 @@
 """Exact token counts, from the tokenizer that the settings name. Nothing here estimates."""
 
 from collections.abc import Callable, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from ..errors import InputError, MeasureError
 from ..files import read_text
 from ..settings import Settings
 from ..settings.documents import suggestion
+from .measurement import Measurement
 
 Encode = Callable[[str], Sized]
 
@@ -33,6 +34,12 @@ class Tokenizer:
 def tokenizer_for(settings: Settings) -> Tokenizer | None:
     """Return the settings' tokenizer, or None if they name none. Raise InputError if it cannot be loaded."""
     return load_tokenizer(settings.tokenizer, settings.root) if settings.tokenizer else None
+
+
+def with_tokens(measurement: Measurement, tokenizer: Tokenizer | None) -> Measurement:
+    if tokenizer is None:
+        return measurement
+    return replace(measurement, tokens=tokenizer.count(measurement.text), tokenizer=tokenizer.name)
 
 
 def load_tokenizer(name: str, folder: Path) -> Tokenizer:

@@ -4,8 +4,11 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from .columns import encode
 
+_SHOWN = ("name", "description", "inputSchema", "input_schema")
 _MAX_NESTING = 4
 _MAX_SCHEMAS = 5_000  # Per tool: shared definitions can multiply at each level.
 
@@ -27,6 +30,11 @@ def tool_shape(tools: list[dict[str, Any]]) -> dict[str, int]:
     for tool in tools:
         shape[tool["name"]] += len(encode(tool)) + 1
     return dict(shape)
+
+
+def shown_bytes(text: str) -> int:
+    """Return the bytes of a measured tool list that every host shows: names, descriptions and input schemas."""
+    return len(encode([{key: tool[key] for key in _SHOWN if key in tool} for tool in msgspec.json.decode(text)]))
 
 
 def _parameters(root: Any) -> Iterator[str]:

@@ -1,11 +1,14 @@
 """`check`, which every other capability records its surfaces through."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from warnings import WarningMessage
 
 import pytest
 
-from ...errors import CheckFailed, MeasureError, OutputEconomyError
+from ...errors import CheckFailed, InputError, MeasureError, OutputEconomyError
+from ...gate.baseline import read_baseline
 from ...gate.entry import entry_of
 from ...metrics.caps import exceeded_caps
 from ...metrics.definition import Definition, Selectors, define
@@ -14,10 +17,15 @@ from ...metrics.measurement import Measurement
 from ...metrics.measuring import measure_sample
 from ...metrics.places import Places
 from ...metrics.sample import Sample
+from ...metrics.tools import shown_bytes
 from ...metrics.values import to_sample
 from ...report.wording import inert
 from ...settings import Settings
 from ..recorder import Recorder
+from ..startup import COLLECTING
+
+if TYPE_CHECKING:
+    from ...metrics.hosts import Host
 
 
 def __tracebackhide__(failure: pytest.ExceptionInfo[BaseException]) -> bool:
@@ -31,6 +39,9 @@ class CheckMethods:
         self._settings = settings
         self._places = places
         self._recorder = recorder
+        self._collecting = COLLECTING in request.config.stash
+        self._samples_folder: str | None = request.config.option.output_economy_samples
+        self._warned: set[str] = set()
 
     def check(
         self,
@@ -47,7 +58,7 @@ class CheckMethods:
     ) -> Measurement:
         """Measure `value`, record it as the surface `name`, and return the measurement.
 
-        A `keep` that does not match, an exceeded cap or an unexpected error fails the test at once.
+        A `keep` that does not match, an exceeded cap, a host's cut or an unexpected error fails the test at once.
         """
         caps = {"bytes": max_bytes, "lines": max_lines, "tokens": max_tokens}
         return self._check(name, value, define(refs, keep, scrub, error), caps)
@@ -64,15 +75,16 @@ class CheckMethods:
         if not isinstance(name, str) or not name or not name.isprintable():
             raise MeasureError(f"A surface's name is a non-empty printable string, not {name!r:.80}.")
         try:
-            measurement = measure_sample(self._sample(value), definition, self._places)
-            problems = unmet_demands(measurement) or exceeded_caps(name, measurement, caps, self._settings)
-        except MeasureError as cause:
+            sample = self._sample(value)
+            measurement = self._measure_surface(name, sample, definition)
+            if problems := unmet_demands(measurement):
+                raise CheckFailed("\n".join(problems))
+            unchecked = self._enforce_limits(name, sample, measurement, caps)
+        except OutputEconomyError as cause:
             self._recorder.refuse(name)
-            raise MeasureError(inert(f"{name}: {cause}")) from None
-        if problems:
-            self._recorder.refuse(name)
-            raise CheckFailed(inert(f"{name}: " + "\n".join(problems)))
-        self._recorder.record(name, entry_of(measurement, scope))
+            raise type(cause)(inert(f"{name}: {cause}")) from None
+        extras = self._report_extras(name, measurement, unchecked) if self._collecting else None
+        self._recorder.record(name, entry_of(measurement, scope), extras)
         return measurement
 
     def _sample(self, value: object) -> Sample:
@@ -80,3 +92,79 @@ class CheckMethods:
             taught = self._request.config.hook.pytest_output_economy_sample(value=value)
             value = value if taught is None else taught
         return to_sample(value)
+
+    def _measure_surface(self, name: str, sample: Sample, definition: Definition) -> Measurement:
+        """Measure, and save the sample before anything judges it: a failure is when someone wants to look."""
+        measurement = measure_sample(sample, definition, self._places)
+        if self._samples_folder:
+            from ..samples import save_sample
+
+            save_sample(self._request.config.invocation_params.dir / self._samples_folder, name, measurement)
+        if self._settings.tokenizer:
+            from ...metrics.tokens import tokenizer_for, with_tokens
+
+            measurement = with_tokens(measurement, tokenizer_for(self._settings))
+        return measurement
+
+    def _enforce_limits(
+        self, name: str, sample: Sample, measurement: Measurement, caps: Mapping[str, int | None]
+    ) -> list[str]:
+        """Raise CheckFailed past a cap or a host's limit, and return the limits that could not be checked."""
+        problems = exceeded_caps(name, measurement, caps, self._settings)
+        unchecked = []
+        if self._hosts:
+            from ...metrics.hosts import fit, unscrubbed
+            from ...metrics.tokens import tokenizer_for
+
+            found = fit(self._hosts, name, unscrubbed(sample, measurement, self._places), tokenizer_for(self._settings))
+            problems += found.cuts
+            unchecked = found.unchecked
+        if problems:
+            hint = _top_hint(measurement)
+            raise CheckFailed("\n".join([*problems, f"hint: {hint}"] if hint else problems))
+        if unchecked and not self._collecting:
+            self._warn_unchecked(unchecked)
+        return unchecked
+
+    def _report_extras(self, name: str, measurement: Measurement, unchecked: list[str]) -> dict[str, Any]:
+        extras: dict[str, Any] = {"unchecked": unchecked} if unchecked else {}
+        if measurement.tokenizer:
+            extras |= {"tokens": measurement.tokens, "tokenizer": measurement.tokenizer}
+        if measurement.kind == "tools":
+            extras["shown_bytes"] = shown_bytes(measurement.text)
+        # Finding waste costs more than measuring, so only a surface that has grown pays for it.
+        if measurement.bytes > self._committed_bytes.get(name, measurement.bytes) and (hint := _top_hint(measurement)):
+            extras["hint"] = hint
+        return extras
+
+    def _warn_unchecked(self, phrases: list[str]) -> None:
+        """Say each once in pytest's warnings summary. `warnings.warn` would fail a test under `-W error`."""
+        for phrase in sorted(set(phrases) - self._warned):
+            self._warned.add(phrase)
+            warning = pytest.PytestConfigWarning(inert(f"output-economy: not checked: {phrase}"))
+            message = WarningMessage(warning, type(warning), str(self._settings.source), 0)
+            self._request.config.hook.pytest_warning_recorded.call_historic(
+                kwargs={"warning_message": message, "when": "runtest", "nodeid": "", "location": None}
+            )
+
+    @cached_property
+    def _hosts(self) -> "list[Host]":
+        if not self._settings.table.keys() & {"hosts", "host-limits"}:
+            return []
+        from ...metrics.hosts import hosts_for
+
+        return hosts_for(self._settings)
+
+    @cached_property
+    def _committed_bytes(self) -> dict[str, int]:
+        try:
+            entries = read_baseline(self._settings.root, self._settings.baseline) or {}
+        except InputError:
+            return {}  # The verdict reports a broken baseline.
+        return {name: entry["bytes"] for name, entry in entries.items()}
+
+
+def _top_hint(measurement: Measurement) -> str | None:
+    from ...metrics.waste import top_hint
+
+    return top_hint(measurement)

@@ -1,0 +1,39 @@
+"""`--output-economy-samples`: one file for each measured text."""
+
+import os
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from ..errors import InputError
+from ..metrics.measurement import Measurement
+
+_MAX_STEM = 100
+_UNSAFE = re.compile(r"[^A-Za-z0-9._-]+")
+# Hidden files, options, Windows devices, and the `test*.txt` that pytest would run as a doctest.
+_BAD_START = re.compile(r"[.-]|test|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+
+
+def save_sample(folder: Path, name: str, measurement: Measurement) -> None:
+    """Write the measured text. Workers that record one surface at once each put a whole file in its place."""
+    is_json = len(measurement.parts) == 1 and measurement.parts[0].is_json
+    # The long suffix keeps a surface named `package` off a package.json that shares the folder.
+    path = folder / f"{file_stem(name)}.sample.{'json' if is_json else 'txt'}"
+    draft = folder / f".{os.urandom(8).hex()}.tmp"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(measurement.text.encode())
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise InputError(f"--output-economy-samples: {path} cannot be written: {error.strerror}.") from None
+
+
+def file_stem(name: str) -> str:
+    """Return a stem that no other name has, even where case is ignored. It depends on nothing but `name`."""
+    stem = _UNSAFE.sub("_", name)[:_MAX_STEM]
+    if _BAD_START.match(stem):
+        stem = f"_{stem}"
+    return stem if stem == name == name.lower() else f"{stem}~{sha256(name.encode()).hexdigest()[:16]}"
