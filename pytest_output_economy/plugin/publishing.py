@@ -1,11 +1,12 @@
 """Send the verdict to the places beyond pytest's own report."""
 
+import os
+
 import pytest
 
-from ..errors import InputError
-from ..files import write_atomically
 from ..gate.verdict import Verdict
-from ..report.terminal import failure_text, summary_text
+from ..report.delivery import Delivery
+from ..report.review import review
 from ..settings import Settings
 
 
@@ -13,15 +14,16 @@ class Publisher:
     """Made before the tests run, so that a bad report path fails fast."""
 
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self._paths = [config.invocation_params.dir / path for path in config.option.output_economy_report or ()]
-        for path in self._paths:
-            if path.suffix != ".txt":
-                raise InputError(f"{path.name}: a report's name ends in .txt.")
+        here, option = config.invocation_params.dir, config.option
+        reports = [here / path for path in option.output_economy_report or ()]
+        results = [here / option.output_economy_results] if option.output_economy_results else []
+        self._delivery = Delivery(settings, os.environ, reports, results)
+        self._lines: list[str] = []
 
     def publish(self, verdict: Verdict) -> None:
-        for path in self._paths:
-            write_atomically(path, f"{summary_text(verdict)}\n{failure_text(verdict)}\n".encode())
+        if self._delivery.is_wanted:
+            self._lines = self._delivery.send(review(verdict))
 
     def terminal_lines(self, verdict: Verdict) -> list[str]:
         """Return lines to print, as they are, after the summary."""
-        return [f"report: {path.name}" for path in self._paths]
+        return self._lines

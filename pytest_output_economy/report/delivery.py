@@ -1,0 +1,102 @@
+"""Where a review goes: report files, and GitHub's step summary and annotations. pytest and the command share it."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import write_atomically
+from ..gate.events import is_on
+from ..gate.git import Repository
+from ..gate.timeline import Timeline, read_timeline
+from ..settings import Settings
+from .review import Review
+from .wording import inert
+
+#: The module in `formats` for each suffix.
+FORMATS = {".txt": "text", ".md": "markdown", ".html": "html", ".json": "json"}
+
+_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a step's whole summary above this.
+_HISTORY_COMMITS = 20
+_HISTORY_ENTRIES = 20_000  # A large baseline gets fewer commits, since each one is read whole.
+
+
+def render(review: Review, format_name: str, settings: Settings) -> str:
+    arguments = [_recent_history(review, settings)] if format_name == "html" else []
+    report: str = import_module(f".formats.{format_name}", __package__).render(review, *arguments)
+    return report
+
+
+class Delivery:
+    """Made before the work, so that a bad report path fails fast and no test's environment redirects the review.
+
+    `taken` has the files, besides the baseline, that a report must not overwrite.
+    """
+
+    def __init__(
+        self, settings: Settings, environ: Mapping[str, str], reports: Iterable[Path], taken: Iterable[Path] = ()
+    ) -> None:
+        self._settings = settings
+        self._reports = list(reports)
+        kept = {path.resolve() for path in (settings.root / settings.baseline, *taken)}
+        for path in self._reports:
+            if path.suffix.lower() not in FORMATS:
+                raise InputError(f"{path.name}: a report's suffix gives its format. Use one of: {', '.join(FORMATS)}.")
+            if path.resolve() in kept:
+                raise InputError(f"{path.name}: the report would overwrite the baseline or results. Rename it.")
+        self._on_github = _speaks_for_the_job(environ, settings.root)
+        self._summary = environ.get("GITHUB_STEP_SUMMARY")
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._reports) or self._on_github
+
+    def send(self, review: Review) -> list[str]:
+        """Write the reports and the step summary. Return lines to print as they are, annotations among them."""
+        lines = []
+        for path in self._reports:
+            write_atomically(path, render(review, FORMATS[path.suffix.lower()], self._settings).encode())
+            lines.append(inert(f"report: {path}"))
+        if self._on_github:
+            from .formats import annotations
+
+            repository = Repository.holding(self._settings.root)
+            lines += annotations.render(review, repository.prefix if repository else "")
+            if self._summary and (cause := _append_summary(Path(self._summary), review)):
+                lines.append(f"The step summary was left as it is: {cause}.")
+        return lines
+
+
+def _speaks_for_the_job(environ: Mapping[str, str], root: Path) -> bool:
+    """A run that someone's test starts inherits the job's variables, but its verdict is that test's business.
+
+    pytester's in-process runs clear PYTEST_CURRENT_TEST for one another, so the project's place is checked too.
+    """
+    if not is_on(environ.get("GITHUB_ACTIONS")) or "PYTEST_CURRENT_TEST" in environ:
+        return False
+    workspace = environ.get("GITHUB_WORKSPACE")
+    return not workspace or root.is_relative_to(Path(workspace).resolve())
+
+
+def _append_summary(path: Path, review: Review) -> str | None:
+    """Add to what the step wrote before, or return why not. A summary is never worth failing the run for."""
+    from .formats import markdown
+
+    try:
+        with path.open("ab") as stream:
+            room = _SUMMARY_BYTES - stream.tell()
+            summary = b"\n" + markdown.render(review, min(room - 1, markdown.MOST_BYTES)).encode()
+            if len(summary) > room:
+                return "it is at GitHub's limit of 1 MiB"
+            stream.write(summary)
+    except OSError as error:
+        return str(error.strerror)
+    return None
+
+
+def _recent_history(review: Review, settings: Settings) -> Timeline:
+    most = min(_HISTORY_COMMITS, _HISTORY_ENTRIES // max(len(review.verdict.candidate), 1))
+    with suppress(InputError):  # The page says that there is no history, and the verdict needs none.
+        return read_timeline(settings, None, max(most, 2))
+    return Timeline()

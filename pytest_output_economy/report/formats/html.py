@@ -1,0 +1,71 @@
+"""The review as one self-contained page, with charts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import accumulate
+
+from ...gate.entry import Entry
+from ...gate.timeline import Timeline, own_bytes
+from ..pages import render_page
+from ..review import Review
+from ..timeline import point_summary, reasons, timeline_notes
+from ..wording import clip
+from .treemap import treemap
+
+_MOST_ROWS = 50
+_MOST_LARGEST = 20
+_MOST_WORKFLOWS = 10
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One step of a workflow, and the context once the agent has read it. `base` is that context at the base."""
+
+    step: str
+    bytes: int
+    context: int
+    base: int | None
+
+
+def render(review: Review, timeline: Timeline) -> str:
+    candidate, base = review.verdict.candidate, review.verdict.base.entries
+    wholes = [name for name, entry in candidate.items() if "steps" in entry]
+    shown = nlargest(
+        _MOST_WORKFLOWS, wholes, key=lambda name: (candidate[name] != base.get(name), candidate[name]["bytes"])
+    )
+    return render_page(
+        "review.html",
+        review=review,
+        verdict=review.verdict,
+        most_rows=_MOST_ROWS,
+        tokens=_tokens(review),
+        tiles=treemap(candidate),
+        largest=nlargest(_MOST_LARGEST, candidate.items(), key=lambda item: own_bytes(item[1])),
+        workflows={name: list(_turns(candidate[name], base.get(name))) for name in shown},
+        more_workflows=len(wholes) - len(shown),
+        timeline=timeline,
+        timeline_notes=timeline_notes(timeline),
+        point_summary=point_summary,
+        reasons=reasons,
+        clip=clip,
+    )
+
+
+def _tokens(review: Review) -> tuple[int, str] | None:
+    """Return the tokens of all the surfaces and the tokenizer's name, unless some surface has no count."""
+    counted = [review.extras.get(name, {}) for name, entry in review.verdict.candidate.items() if own_bytes(entry)]
+    if not counted or not all("tokens" in extras for extras in counted):
+        return None
+    return sum(extras["tokens"] for extras in counted), counted[0].get("tokenizer", "")
+
+
+def _turns(head: Entry, base: Entry | None) -> Iterator[Turn]:
+    at_base = _contexts(base) if base else {}
+    for step, context in _contexts(head).items():
+        yield Turn(step, head.get("shape", {}).get(step, 0), context, at_base.get(step))
+
+
+def _contexts(whole: Entry) -> dict[str, int]:
+    steps, shape = whole.get("steps", []), whole.get("shape", {})
+    return dict(zip(steps, accumulate(shape.get(step, 0) for step in steps), strict=True))

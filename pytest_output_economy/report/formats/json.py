@@ -1,0 +1,63 @@
+"""The review for programs. It is the one format that leaves no surface out."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from ...gate.changes import Change
+from ...gate.verdict import Finding
+from ..review import Review
+
+VERSION = 1
+
+# What JSON leaves bare, and a terminal or a CI runner obeys. An escape reads back as the same string.
+_COMMANDS = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def render(review: Review) -> str:
+    verdict, base, run = review.verdict, review.verdict.base, review.verdict.run
+    data = {
+        "version": VERSION,
+        "passed": verdict.passed,
+        "mode": verdict.mode.value,
+        "baseline": verdict.baseline,
+        "variant": run.variant,
+        "base": {"commit": base.commit, "label": base.label, "why": base.why, "notes": base.notes},
+        "problems": verdict.problems,
+        "bytes": {"base": review.before, "head": review.after},
+        "unchanged": verdict.unchanged,
+        "groups": {group.key: [finding.name for finding in group.findings] for group in review.groups},
+        "surfaces": {finding.name: finding_data(finding) for finding in verdict.findings},
+        "not_checked": verdict.not_checked,
+        "failed_tests": run.failed,
+        "dropped": verdict.dropped,
+        "written": verdict.written,
+        "extras": review.extras,
+        "tables": review.tables,
+    }
+    text = msgspec.json.encode(data).decode().replace("##", "#\\u0023")
+    if not text.isascii() or "\x7f" in text:
+        text = _COMMANDS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text + "\n"
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    record = finding.record
+    return {
+        "failed": finding.failed,
+        "base": finding.base,
+        "head": finding.head,
+        "changes": [change_data(change) for change in finding.changes],
+        "test": record and {"id": record.test, "file": record.file, "line": record.line},
+    }
+
+
+def change_data(change: Change) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": change.kind}
+    if change.metric:
+        data.update(metric=change.metric, before=change.before, after=change.after)
+    if change.names:
+        data["names"] = change.names
+    data["waivers"] = [{"file": waiver.file, "reason": waiver.reason} for waiver in change.waivers]
+    return data
