@@ -167,4 +167,4 @@ def test_a_lever_can_be_declared(project):
     declare('function = "shrink:head"')
     project.check().fails("page.economy.toml:1", "loses 2 of 3 refs: @e2, @e3")
     declare('function = "shrink:squeeze"\nmin_saving = 40')
-    project.check().exits(2, "0.4 for 40%")
+    project.check().exits(4, "0.4 for 40%")
