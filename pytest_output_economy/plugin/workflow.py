@@ -14,10 +14,15 @@ from ..metrics.definition import Selectors, define
 from ..metrics.measurement import Measurement
 from ..metrics.selectors import check_selector
 from ..report.wording import inert
+from ..signals.quiz import Patterns, Quiz, patterns
+from ..signals.results import QuizResult
 from ..workflow.oracle import MAIN, Oracle, Step
 from ..workflow.output import Output
+from ..workflow.questions import Wording, questions
 from ..workflow.recovery import DEFAULT_RECOVERY, recovery_keeps
-from .methods.checking import CheckMethods, __tracebackhide__  # noqa: F401
+from .methods.checking import __tracebackhide__  # noqa: F401
+from .methods.signals import SignalMethods
+from .signalling import sentence
 
 Ref = str | int
 _CAPS = ("bytes", "lines", "tokens")
@@ -35,11 +40,12 @@ class Projection:
 class Workflow(Oracle):
     def __init__(
         self,
-        economy: CheckMethods,
+        economy: SignalMethods,
         name: str,
         refs: Selectors | None,
         recovery: str | Iterable[str] | None,
         max_fallbacks: int,
+        help: object,
     ) -> None:
         super().__init__(DEFAULT_RECOVERY if recovery is None else _names(recovery, "A recovery field"))
         if type(max_fallbacks) is not int or max_fallbacks < 0:
@@ -49,6 +55,9 @@ class Workflow(Oracle):
         self._economy = economy
         self._refs = define(refs).refs
         self._max_fallbacks = max_fallbacks
+        self._help = economy._shown(help)
+        self._observe = economy._signals.observe()
+        self._wordings: dict[str, Wording] = {}
         self._open = False
 
     def __enter__(self) -> Self:
@@ -81,11 +90,15 @@ class Workflow(Oracle):
         max_bytes: int | None = None,
         max_lines: int | None = None,
         max_tokens: int | None = None,
+        task: str | None = None,
+        expect: Patterns = (),
+        forbid: Patterns = (),
     ) -> Step:
         """Check one call's output as the surface `workflow.NAME.STEP`, and return the step.
 
         `uses` are the refs that the call passed, `retry_of` is the error step that it repeats, and `retires` selects
         the refs that its output withdraws. `projections` are other renderings of the same response, by name.
+        `task`, `expect` and `forbid` word the quiz that the step yields.
         """
         if not self._open:
             raise MeasureError(f"A step belongs in the block of: with output_economy.workflow({self.name!r}) as flow:")
@@ -93,6 +106,8 @@ class Workflow(Oracle):
         if not isinstance(projections, Mapping | None):
             raise MeasureError('projections maps a name to a value, as in projections={"mcp": result}.')
         used = _used(uses)
+        task = None if task is None else sentence(task, "task")
+        self._wordings[name] = Wording(task, patterns(expect, "expect"), patterns(forbid, "forbid"))
         options = {
             "refs": self._refs if refs is None else refs,
             "keep": keep,
@@ -140,12 +155,24 @@ class Workflow(Oracle):
             recorder.refuse(self._surface)
             raise MeasureError(self._message(["it has no steps, so it guards nothing."]))
         recorder.attach("workflow", self._attachment())
+        if self._economy._signals.wanted:
+            self._quiz()
         problems = self._problems(self._max_fallbacks)
         problems += exceeded_caps(self._surface, self._total(), {}, self._economy._settings)
         if problems:
             recorder.refuse(self._surface)
             raise CheckFailed(self._message(problems))
         recorder.record(self._surface, self._entry())
+
+    def _quiz(self) -> None:
+        signals, quizzes = self._economy._signals, []
+        for each in questions(self.steps.values(), self._wordings, self._help, self._economy._places):
+            name = f"{self._surface}.{each.step}"
+            if each.scrubbed:
+                signals.report(QuizResult(name, why="a scrub hides a ref that the step uses"))
+            else:
+                quizzes.append(Quiz(name, each.shown, each.task, each.expect, each.forbid, self._observe))
+        signals.quiz(quizzes)
 
     def _message(self, problems: list[str]) -> str:
         return inert(f"{self._surface}: " + "\n".join(problems))
