@@ -1,7 +1,8 @@
 """Collect a `*.economy.toml` file.
 
 Each kind of entry has a module in this folder with `run(economy, entry, folder)`, where `folder` holds the file,
-and a schema that `schemas/economy.json` refers to.
+and a schema that `schemas/economy.json` refers to. The entry arrives with its scratch folder made and its
+placeholders filled in, unless the module sets `PREPARES_ITSELF`, as one that does not always run should.
 """
 
 import re
@@ -76,10 +77,12 @@ def _lines(kind: str, text: str) -> Iterator[int]:
 
 def _test(kind: str, entry: dict[str, Any], file: EconomyFile, place: str) -> Any:
     def test(output_economy: OutputEconomy, tmp_path_factory: pytest.TempPathFactory) -> None:
-        folder = file.path.parent
+        module, folder = import_module(f".{kind}", __package__), file.path.parent
         try:
-            prepared = prepare(output_economy, entry, folder, tmp_path_factory)
-            import_module(f".{kind}", __package__).run(output_economy, prepared, folder)
+            if getattr(module, "PREPARES_ITSELF", False):
+                module.run(output_economy, entry, folder)
+            else:
+                module.run(output_economy, prepare(output_economy, entry, folder, tmp_path_factory), folder)
         except OutputEconomyError as error:
             raise pytest.fail.Exception(inert(f"{place}: {error}"), pytrace=False) from None
 
