@@ -7,13 +7,66 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .agents import audit_agents, render_contract
+    from .contract import Contract, contract_for
+    from .delegation import advise_delegation
+    from .delta import boot_delta
+    from .findings import fingerprint, merge_findings, read_findings
     from .frame import apply
+    from .loops import find_loops, signature
+    from .patches import wasteful_rewrite
+    from .profiles import trim_context
+    from .replies import fit_reply, reply_breaches
+    from .resume import resume_pack
+    from .savings import read_savings
     from .switches import LEVERS, is_on
 
-__all__ = ["LEVERS", "apply", "is_on"]
+__all__ = [
+    "LEVERS",
+    "Contract",
+    "advise_delegation",
+    "apply",
+    "audit_agents",
+    "boot_delta",
+    "contract_for",
+    "find_loops",
+    "fingerprint",
+    "fit_reply",
+    "is_on",
+    "merge_findings",
+    "read_findings",
+    "read_savings",
+    "render_contract",
+    "reply_breaches",
+    "resume_pack",
+    "signature",
+    "trim_context",
+    "wasteful_rewrite",
+]
 
 # The hook imports this package before every tool call, so each name loads on first use.
-_HOMES = {"LEVERS": ".switches", "apply": ".frame", "is_on": ".switches"}
+_HOMES = {
+    "Contract": ".contract",
+    "LEVERS": ".switches",
+    "advise_delegation": ".delegation",
+    "apply": ".frame",
+    "audit_agents": ".agents",
+    "boot_delta": ".delta",
+    "contract_for": ".contract",
+    "find_loops": ".loops",
+    "fingerprint": ".findings",
+    "fit_reply": ".replies",
+    "is_on": ".switches",
+    "merge_findings": ".findings",
+    "read_findings": ".findings",
+    "read_savings": ".savings",
+    "render_contract": ".agents",
+    "reply_breaches": ".replies",
+    "resume_pack": ".resume",
+    "signature": ".loops",
+    "trim_context": ".profiles",
+    "wasteful_rewrite": ".patches",
+}
 
 
 def __getattr__(name: str) -> Any:

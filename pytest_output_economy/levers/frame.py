@@ -1,9 +1,11 @@
 """Fail open: a lever never costs its caller the output that it was given."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
-from ..settings import Settings
+from ..errors import InputError
+from ..settings import Settings, load
 from .ledgers import record_failure
 from .switches import Lever, is_on
 
@@ -24,4 +26,13 @@ def attempt(settings: Settings, lever: Lever, action: Callable[[], Output], othe
         return action()
     except Exception as error:
         record_failure(settings, lever, error)
+        if isinstance(error, InputError):  # The user can mend this one.
+            import logging
+
+            logging.getLogger(__package__).warning("The %s lever changed nothing. %s", lever, error)
         return otherwise
+
+
+def in_force(settings: Settings | None) -> Settings:
+    """Return `settings`, or else those of the project that holds the working directory."""
+    return settings or load(Path.cwd())

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
+
+from .digests import digest
 
 REPEATS = 3
 LONGEST_CYCLE = 4
@@ -33,12 +34,12 @@ def call_signature(tool: str, arguments: object) -> str:
     if isinstance(arguments, Mapping) and "command" in arguments:
         # A command's description is a caption for the user, which the model rewords freely.
         arguments = {key: value for key, value in arguments.items() if key != "description"}
-    return _digest(_canonical([tool, arguments]))
+    return digest(_canonical([tool, arguments]))
 
 
 def result_signature(result: object) -> str:
     """Return a digest that is equal for the same result, however long it took."""
-    return _digest(_STAMPS.sub("", result if isinstance(result, str) else _canonical(result)))
+    return digest(_STAMPS.sub("", result if isinstance(result, str) else _canonical(result)))
 
 
 def signature(tool: str, arguments: object, result: object) -> tuple[str, str]:
@@ -75,7 +76,3 @@ def _loop_from(signatures: Sequence[Hashable], start: int) -> Loop | None:
 
 def _canonical(value: object) -> str:
     return json.dumps(value, sort_keys=True, default=repr)
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from .digests import utf8
+
 SMALL_WRITE = 2_048
 SMALL_CHANGE = 0.3
 # difflib is quadratic, so a larger stretch with no line to anchor on counts as changed.
@@ -105,4 +107,4 @@ def _marked(lines: Lines, mark: str) -> list[str]:
 
 
 def _size(lines: Lines) -> int:
-    return len("".join(lines).encode(errors="surrogatepass"))
+    return len(utf8("".join(lines)))

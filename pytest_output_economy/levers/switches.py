@@ -18,6 +18,8 @@ Lever = Literal[
     "measurement",
 ]
 LEVERS: tuple[Lever, ...] = get_args(Lever)
+# The keys of the settings that are not switches.
+OPTIONS = ("mode", "profiles", "boot", "controllers", "reply")
 
 
 def is_on(settings: Settings, lever: Lever) -> bool:

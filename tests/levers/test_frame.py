@@ -7,6 +7,7 @@ import pytest
 
 from pytest_output_economy import levers
 from pytest_output_economy.levers.ledgers import read_ledger, record_event, record_saving
+from pytest_output_economy.levers.switches import OPTIONS
 from pytest_output_economy.settings import Settings
 
 
@@ -18,6 +19,7 @@ def test_the_schema_has_a_switch_for_each_lever_and_no_other():
     schema = json.loads((files("pytest_output_economy") / "schemas/settings-levers.json").read_bytes())
     switches = [key for key, rule in schema["properties"].items() if rule.get("$ref") == "#/$defs/switch"]
     assert switches == list(levers.LEVERS)
+    assert set(schema["properties"]) == {"enabled", *levers.LEVERS, *OPTIONS}
 
 
 @pytest.mark.parametrize("lever", levers.LEVERS)
@@ -81,3 +83,7 @@ assert "pytest" not in sys.modules
     assert [writer.wait() for writer in writers] == [0] * 4
     rows = [(row["before"], row["after"]) for row in read_ledger(Settings(tmp_path), "savings")]
     assert sorted(rows) == [(number, writer) for number in range(300) for writer in range(4)]
+
+
+def test_each_public_name_loads():
+    assert all(getattr(levers, name) for name in levers.__all__)

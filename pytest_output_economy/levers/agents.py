@@ -1,0 +1,152 @@
+"""Agent contract: the one `## Output Contract` block, and whether each agent's file holds it."""
+
+import codecs
+import glob
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from ..errors import InputError
+from ..files import read_text, write_atomically
+from ..settings import Settings, matches
+from .artifacts import save_artifact, shown
+from .contract import contract_for
+from .frame import apply, in_force
+from .sections import front_matter, split_lines, split_sections
+
+DEFAULT_FOLDER = ".claude/agents"
+_TITLE = "Output Contract"
+_END = "<!-- end of the output contract -->"
+_NAME = re.compile(r"""name:[ \t]*["']?([^"'#\r\n]+)""")
+
+Status = Literal["ok", "drifted", "missing", "skipped"]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One agent's file. It `passes` if it is ok, or was skipped on request: an unreadable one never does."""
+
+    path: Path
+    status: Status
+    passes: bool
+    note: str = ""
+
+
+def render_contract(agent: str | None = None, *, settings: Settings | None = None) -> str:
+    """Return the block that tells `agent` the limits of its reply."""
+    settings = in_force(settings)
+    contract = contract_for(agent, settings=settings)
+    tokens = f" and {contract.tokens:,} tokens" if settings.tokenizer else ""
+    return (
+        f"## {_TITLE}\n\n"
+        f"- Reply in at most {contract.lines:,} lines{tokens}, the outcome first.\n"
+        "- One line for each finding: `- [severity] id path:line claim | evidence: ... | action: ...`\n"
+        "- Report every critical and high finding, with evidence, even past these limits.\n"
+        f"- Report at most {contract.medium:,} medium and {contract.low:,} low findings.\n"
+        "- Write the rest to a file, and end with its path and how much it holds.\n\n"
+        f"{_END}\n"
+    )
+
+
+def audit_agents(
+    *paths: str | os.PathLike[str], skip: Iterable[str] = (), fix: bool = False, settings: Settings | None = None
+) -> list[Audit]:
+    """Audit files, folders or globs, from the project's root. `skip` has globs of file names.
+
+    With `fix`, first write the block into each file where it is drifted or missing.
+    """
+    settings = in_force(settings)
+    skipped = ["README.md", *([skip] if isinstance(skip, str) else skip)]
+    files = dict.fromkeys(file for path in paths or [DEFAULT_FOLDER] for file in _files(settings.root, os.fspath(path)))
+    audits = [
+        Audit(file, "skipped", True, "not an agent") if matches(file.name, skipped) else _audit(file, settings)
+        for file in files
+    ]
+    if all(audit.status == "skipped" and audit.passes for audit in audits):
+        raise InputError("Every file is skipped, so the audit guards nothing. Name an agent's file or folder.")
+    return [_fixed(audit, settings) for audit in audits] if fix else audits
+
+
+def _files(root: Path, pattern: str) -> list[Path]:
+    path = root / pattern
+    if path.is_dir():
+        files = list(_markdown_under(path))
+    elif os.path.lexists(path):
+        files = [path]
+    else:
+        found = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207 (may be absolute)
+        files = [root / name for name in found if not (root / name).is_dir()]
+    if not files:
+        raise InputError(f"{shown(path)}: no agent files there. Name a file, a folder or a glob.")
+    return sorted(files)
+
+
+def _markdown_under(folder: Path) -> Iterable[Path]:
+    """A folder that cannot be listed is yielded itself, so that it shows as unreadable."""
+    errors: list[OSError] = []
+    for parent, _, names in os.walk(folder, onerror=errors.append, followlinks=True):
+        yield from (Path(parent, name) for name in names if name.lower().endswith(".md"))
+    yield from (Path(error.filename) for error in errors)
+
+
+def _audit(path: Path, settings: Settings) -> Audit:
+    try:
+        text = read_text(path, "unreadable")
+    except InputError as error:
+        return Audit(path, "skipped", False, str(error))
+    lines = split_lines(text)
+    found = ["".join(lines[span.start : span.stop]).split() for span in _spans(text)]
+    if not found:
+        return Audit(path, "missing", False)
+    is_ok = found == [_block_for(path, lines, settings).split()]
+    return Audit(path, "ok" if is_ok else "drifted", is_ok, f"{len(found)} blocks" if len(found) > 1 else "")
+
+
+def _fixed(audit: Audit, settings: Settings) -> Audit:
+    if audit.status in ("ok", "skipped"):
+        return audit
+    return apply(settings, "agent-contract", lambda audit: _fix(audit, settings), audit)
+
+
+def _fix(audit: Audit, settings: Settings) -> Audit:
+    text = read_text(audit.path)
+    fixed = _with_block(text, _block_for(audit.path, split_lines(text), settings))
+    if len(_spans(fixed)) != 1:
+        return replace(audit, note="not fixed: it ends inside a code fence. Close the fence.")
+    note = "block added"
+    if audit.status == "drifted":
+        note = f"block replaced; the old file is {shown(save_artifact(settings, text, '.md'))}"
+    mark = codecs.BOM_UTF8 if audit.path.read_bytes().startswith(codecs.BOM_UTF8) else b""
+    write_atomically(audit.path, mark + fixed.encode())
+    return replace(_audit(audit.path, settings), note=note)
+
+
+def _with_block(text: str, block: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = block.replace("\n", newline)
+    spans = _spans(text)
+    if not spans:
+        return text.rstrip("\r\n") + newline * 2 + block if text.strip() else block
+    lines = split_lines(text)
+    for span in reversed(spans):
+        lines[span.start : span.stop] = [block] if span == spans[0] else []
+    return "".join(lines)
+
+
+def _spans(text: str) -> list[range]:
+    """Return the lines of each block: up to its end mark, or without one, to the end of its section."""
+    spans = []
+    for section in split_sections(text):
+        if section.title.casefold() == _TITLE.casefold():
+            filled = [(index, line.strip()) for index, line in enumerate(section.lines) if line.strip()]
+            last = next((index for index, line in filled if line == _END), filled[-1][0])
+            spans.append(range(section.start, section.start + last + 1))
+    return spans
+
+
+def _block_for(path: Path, lines: list[str], settings: Settings) -> str:
+    names = (match[1].strip() for line in front_matter(lines) if (match := _NAME.match(line)))
+    return render_contract(next(names, path.stem), settings=settings)

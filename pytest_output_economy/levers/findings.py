@@ -1,0 +1,87 @@
+"""Findings: one form for what workers report, so that duplicates merge. `schemas/findings.json` defines it."""
+
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..settings import Settings
+from ..settings.documents import validate
+from .digests import digest
+from .documents import one_line
+from .frame import apply, in_force
+from .switches import is_on
+
+SEVERITIES = ("critical", "high", "medium", "low")
+URGENT = SEVERITIES[:2]
+
+Finding = Mapping[str, Any]
+
+
+def read_findings(document: object, source: str = "findings") -> Sequence[Finding]:
+    """Return the findings of a list, or of an object's `findings`. Raise InputError for one that is refused."""
+    report: Any = {"findings": list(document)} if isinstance(document, list | tuple) else document
+    validate(report, "findings", source)
+    findings: Sequence[Finding] = report["findings"]
+    return findings
+
+
+def fingerprint(finding: Finding) -> str:
+    """Return a value that is equal for the same claim about the same place, whoever made it."""
+    path = posixpath.normpath(finding["path"].strip().replace("\\", "/"))
+    claim = one_line(finding["claim"]).casefold().replace("`", "").rstrip(".")
+    return digest(f"{path}\n{int(finding.get('line') or 0)}\n{claim}")
+
+
+def merge_findings(findings: Sequence[Finding], *, settings: Settings | None = None) -> Sequence[Finding]:
+    """Return one finding for each fingerprint, the most severe first. Raise InputError for one that is refused."""
+    settings = in_force(settings)
+    if is_on(settings, "findings"):
+        findings = read_findings(findings)
+    return merge_valid(findings, settings)
+
+
+def merge_valid(findings: Sequence[Finding], settings: Settings) -> Sequence[Finding]:
+    """Merge findings that `read_findings` has returned."""
+    return apply(settings, "findings", _merge, findings)
+
+
+def finding_line(finding: Finding) -> str:
+    """Return a finding as the one line that the output contract asks for."""
+    place = finding["path"] + (f":{int(finding['line'])}" if finding.get("line") else "")
+    parts = [f"- [{finding['severity']}] {_name(finding)} {place} {finding['claim']}"]
+    parts += [f"{key}: {finding[key]}" for key in ("evidence", "action") if finding.get(key)]
+    if finding.get("status", "open") != "open":
+        parts.append(finding["status"])
+    if finding.get("duplicates"):
+        parts.append(f"also: {', '.join(finding['duplicates'])}")
+    return one_line(" | ".join(parts)) + "\n"
+
+
+def _merge(findings: Iterable[Finding]) -> list[Finding]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(fingerprint(finding), []).append(finding)
+    return sorted(map(_best_of, groups.values()), key=_rank)
+
+
+def _best_of(group: list[Finding]) -> Finding:
+    best = max(group, key=lambda finding: (finding.get("confidence") or 0, -_rank(finding)))
+    merged = dict(best)
+    # Confidence picks the wording, but must not talk a finding down.
+    gravest = min(group, key=_rank)
+    merged["severity"] = gravest["severity"]
+    if gravest.get("evidence") and not (best.get("evidence") or "").strip():
+        merged["evidence"] = gravest["evidence"]
+    names = (name for finding in group for name in (_name(finding), *finding.get("duplicates", ())))
+    if duplicates := [name for name in dict.fromkeys(names) if name != _name(best)]:
+        merged["duplicates"] = duplicates
+    return merged
+
+
+def _name(finding: Finding) -> str:
+    """Workers number their own findings, so an id alone may be ambiguous."""
+    return f"{finding['agent']}/{finding['id']}" if finding.get("agent") else str(finding["id"])
+
+
+def _rank(finding: Finding) -> int:
+    return SEVERITIES.index(finding["severity"])

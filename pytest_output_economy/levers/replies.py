@@ -1,0 +1,119 @@
+"""Output contract: hold a worker's reply to its limits, and defer what is over them to an artifact."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from ..metrics.measuring import count_lines
+from ..metrics.tokens import Tokenizer, tokenizer_for
+from ..settings import Settings
+from .artifacts import artifact_path, save_artifact, shown
+from .contract import Contract, contract_for
+from .findings import URGENT
+from .frame import apply, in_force
+from .pieces import Piece, report_in, split_reply
+from .switches import is_on
+
+_TOKENS_OF_A_LINE = 100
+_LEAD_LINES = 3
+_ALARM = re.compile(r"\b(?:critical|high)\b", re.IGNORECASE)
+
+
+def reply_breaches(
+    reply: str, agent: str | None = None, override: Mapping[str, int] | None = None, *, settings: Settings | None = None
+) -> list[str]:
+    """Return a sentence for each limit that `reply` is over. Raise InputError for findings that are refused."""
+    settings = in_force(settings)
+    contract = contract_for(agent, override, settings=settings)
+    return _breaches(split_reply(reply), contract, tokenizer_for(settings), reply)
+
+
+def fit_reply(
+    reply: str, agent: str | None = None, override: Mapping[str, int] | None = None, *, settings: Settings | None = None
+) -> str:
+    """Return `reply` within its contract. If anything goes, the whole is saved, and the last line says where.
+
+    Critical and high findings always stay. A cap on them raises InputError, as do findings that are refused.
+    """
+    settings = in_force(settings)
+    contract = contract_for(agent, override, settings=settings)
+    pieces = split_reply(reply) if is_on(settings, "output-contract") else []
+    return apply(settings, "output-contract", lambda reply: _fit(reply, pieces, contract, settings), reply)
+
+
+def _breaches(
+    pieces: list[Piece], contract: Contract, tokenizer: Tokenizer | None, sent: str | None = None
+) -> list[str]:
+    """JSON is held to the limits both as it was `sent` and at a line for each finding, since it can be one line."""
+    texts = {_text(pieces)} if sent is None else {sent, _text(pieces).removesuffix("\n")}
+    found = _findings(pieces)
+    urgent = sum(found[severity] for severity in URGENT)
+    # No limit forces out a critical or high finding: each may take a line, beside a summary and a pointer.
+    least_lines = urgent + 2 if urgent else 0
+    figures = [
+        (found["medium"], contract.medium, "medium findings"),
+        (found["low"], contract.low, "low findings"),
+        (max(map(count_lines, texts)), max(contract.lines, least_lines), "lines"),
+    ]
+    if tokenizer:
+        limit = max(contract.tokens, least_lines * _TOKENS_OF_A_LINE)
+        figures.append((max(map(tokenizer.count, texts)), limit, f"{tokenizer.name} tokens"))
+    return [f"{figure:,} {unit}, over the limit of {limit:,}" for figure, limit, unit in figures if figure > limit]
+
+
+def _fit(reply: str, pieces: list[Piece], contract: Contract, settings: Settings) -> str:
+    tokenizer = tokenizer_for(settings)
+    if not _breaches(pieces, contract, tokenizer, reply):
+        return reply
+    suffix = ".md" if report_in(reply) is None else ".json"
+    artifact = shown(artifact_path(settings, reply, suffix))
+    over_cap = _over_cap(pieces, contract)
+    order = [index for index in _in_cut_order(pieces) if index not in over_cap]
+
+    def without(number: int) -> list[Piece]:
+        gone = over_cap.union(order[:number])
+        pointer = _pointer([pieces[index] for index in gone], artifact)
+        return [*(piece for index, piece in enumerate(pieces) if index not in gone), Piece(lines=[pointer])]
+
+    least = bisect_left(range(len(order)), True, key=lambda number: not _breaches(without(number), contract, tokenizer))
+    fitted = _text(without(least))
+    save_artifact(settings, reply, suffix)
+    return fitted
+
+
+def _over_cap(pieces: list[Piece], contract: Contract) -> set[int]:
+    over: set[int] = set()
+    for severity, cap in (("medium", contract.medium), ("low", contract.low)):
+        indices = [index for index, piece in enumerate(pieces) if piece.is_finding and piece.severity == severity]
+        over.update(indices[cap:])
+    return over
+
+
+def _in_cut_order(pieces: list[Piece]) -> list[int]:
+    """From the bottom up: prose, low findings, medium ones, and last the opening lines and prose that sounds grave."""
+
+    def worth(index: int) -> int:
+        piece = pieces[index]
+        if piece.severity:
+            return 1 if piece.severity == "low" else 2
+        return 3 if index < _LEAD_LINES or _ALARM.search(piece.text) else 0
+
+    return sorted((index for index in reversed(range(len(pieces))) if pieces[index].severity not in URGENT), key=worth)
+
+
+def _pointer(gone: list[Piece], artifact: str) -> str:
+    if not gone:
+        return f"[as it was sent: {artifact}]\n"
+    found, lines = _findings(gone), count_lines(_text(gone))
+    figures = [f"{found[severity]:,} {severity}" for severity in ("medium", "low") if found[severity]]
+    with_findings = f", with {' and '.join(figures)}" if figures else ""
+    return f"[deferred {lines:,} line{'s' * (lines != 1)}{with_findings}: {artifact}]\n"
+
+
+def _findings(pieces: Iterable[Piece]) -> Counter[str | None]:
+    return Counter(piece.severity for piece in pieces if piece.is_finding)
+
+
+def _text(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text.removesuffix("\n") + "\n" for piece in pieces)

@@ -1,0 +1,79 @@
+"""Resume pack: a short brief from a checkpoint, which points at the work and does not quote it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError
+from ..settings import Settings
+from .digests import utf8
+from .documents import compact, one_line, parse_json
+from .frame import apply, in_force
+
+MAX_LINES = 120
+_OBJECTIVE_WIDTH = 1_000
+_WIDTH = 200
+_LISTS = {
+    "open_threads": "Open threads",
+    "next_steps": "Next steps",
+    "decisions": "Decisions",
+    "files": "Files",
+    "artifacts": "Artifacts",
+}
+_POINTER_KEYS = ("id", "path", "line", "url", "text")
+# A title and the pointer to what was cut: all that a list needs when it gets no room.
+_LEAST_LINES = 2
+
+
+def resume_pack(checkpoint: str | None, *, source: str = "the checkpoint", settings: Settings | None = None) -> str:
+    """Return the brief for the JSON text `checkpoint`, or a `no-checkpoint` brief where there is none."""
+    if checkpoint is None or not checkpoint.strip():
+        return f"no-checkpoint: nothing to resume in {source}. Start from the user's request.\n"
+    return apply(in_force(settings), "resume-pack", lambda text: _brief(text, source), checkpoint)
+
+
+def _brief(text: str, source: str) -> str:
+    checkpoint = parse_json(text, source)
+    if not isinstance(checkpoint, dict) or not isinstance(checkpoint.get("objective"), str):
+        raise InputError(f'{source}: a checkpoint is a JSON object with an "objective" string. Add it.')
+    lists = {title: _items(checkpoint[key]) for key, title in _LISTS.items() if checkpoint.get(key)}
+    others = {key: value for key, value in checkpoint.items() if key not in ("objective", *_LISTS) and value}
+    if others:
+        lists["Not shown"] = [f"- {_clip(key, 60)} ({_size(value)})" for key, value in others.items()]
+
+    lines = [f"Objective: {_clip(checkpoint['objective'], _OBJECTIVE_WIDTH)}"]
+    for position, (title, items) in enumerate(lists.items(), start=1):
+        room = MAX_LINES - len(lines) - _LEAST_LINES * (len(lists) - position) - 2
+        if len(items) > room:
+            items = [*items[: room - 1], f"[cut {len(items) - room + 1:,} of {len(items):,}]"]
+        lines += [f"{title}:", *items]
+    return "\n".join([*lines, f"In full: {source}"]) + "\n"
+
+
+def _items(value: Any) -> list[str]:
+    if isinstance(value, Mapping):  # By name, as in {"src/app.py": "its content"}.
+        return [f"- {_clip(key, _WIDTH)} [cut {_size(item)}]" for key, item in value.items()]
+    return [f"- {_item(item)}" for item in (value if isinstance(value, list) else [value])]
+
+
+def _item(item: Any) -> str:
+    if not isinstance(item, Mapping) or item.keys().isdisjoint(_POINTER_KEYS):
+        return _clip(item if isinstance(item, str) else compact(item), _WIDTH)
+    place = ":".join(str(item[key]) for key in ("path", "line") if item.get(key))
+    # A clipped handle is a dead one, so handles get more room than prose.
+    words = [_clip(str(handle), _OBJECTIVE_WIDTH) for handle in (item.get("id"), place, item.get("url")) if handle]
+    words += [_clip(str(item["text"]), _WIDTH)] if item.get("text") else []
+    if rest := {key: value for key, value in item.items() if key not in _POINTER_KEYS}:
+        words.append(f"[cut {_size(rest)}: {_clip(', '.join(rest), 60)}]")
+    return " ".join(words)
+
+
+def _clip(text: str, width: int) -> str:
+    text = one_line(text)
+    if len(text) <= width:
+        return text
+    head = text[:width].rpartition(" ")[0] or text[:width]
+    return f"{head} [cut {_size(text[len(head) :])}]"
+
+
+def _size(value: object) -> str:
+    return f"{len(utf8(value if isinstance(value, str) else compact(value))):,} bytes"
