@@ -1,0 +1,54 @@
+"""`output-economy money`."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from ..report.money import money_text
+from ..sessions import prices
+from ..sessions.history import read_history
+from ..sessions.money import Account, account, compare
+from ..sessions.rules import options_of, rates_of
+from ..sessions.scanning import BYTES_PER_PROCESS, Scanned
+from ..settings import Settings, load
+from .options import emit, json_option
+from .transcripts import paths_argument, progress, top_option
+
+
+@click.command()
+@paths_argument
+@click.option(
+    "--against", multiple=True, type=click.Path(path_type=Path), help="An earlier period, to compare per unit of work."
+)
+@top_option
+@json_option
+def command(paths: Sequence[Path], against: Sequence[Path], top: int, as_json: bool) -> None:
+    """Account for the tokens and cost of the sessions in PATHS: transcripts, or folders of them."""
+    settings = load(Path.cwd())
+    with _collector_paused():
+        this = _account(paths, settings)
+        comparison = compare(this, _account(against, settings)) if against else None
+    emit(as_json, {**vars(this), "comparison": comparison}, money_text(this, comparison, top))
+
+
+def _account(paths: Sequence[Path], settings: Settings) -> Account:
+    return account(read_history(paths, options_of(settings), watch=_load_prices_meanwhile), rates_of(settings))
+
+
+def _load_prices_meanwhile(files: Iterator[Scanned], size: int) -> Iterator[Scanned]:
+    if size > BYTES_PER_PROCESS:
+        prices.preload()
+    return progress(files, size)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The price list and the calls are many objects with no garbage among them, which the collector would rescan."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -1,0 +1,91 @@
+"""The budget that a history calls for, and what it says of the budget in force."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from statistics import median
+
+from .findings import Finding, InForce, sizing_findings
+from .history import History, Scope
+from .outcomes import Outcome, outcome_of
+from .prescription import (
+    FEWEST_CLOSERS,
+    Cost,
+    Replay,
+    assumed_finishing_cost,
+    finishing_cost,
+    prescribe,
+    simulate,
+    start_up_cost,
+)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    start_up: Cost
+    replays: list[Replay]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """In tokens of every kind, cached ones included. With too few closers, nothing is prescribed or simulated."""
+
+    scope: Scope
+    ceiling: int | None
+    wrap_up: int | None
+    reserve: int | None
+    finishing: Cost | None
+    sessions: int
+    closers: int
+    typical_closer: int | None
+    largest_closer: int | None
+    endings: dict[str, int]
+    #: The nudged sessions whose ending is known.
+    nudged: int
+    #: The share of those that ended cleanly.
+    conversion: float | None
+    in_force: InForce
+    findings: list[Finding]
+    simulation: Simulation | None
+
+
+def size_budget(history: History, ceiling: int | None = None, wrap_up: int | None = None) -> Budget:
+    """`ceiling` and `wrap_up` are the budget in force. Without either, it is the one that history records."""
+    outcomes = [outcome for outcome in map(outcome_of, history) if outcome.tokens or outcome.closed]
+    closers = [each.tokens for each in outcomes if each.closed]
+    typical = ceil(median(closers)) if closers else None
+    in_force = _recorded(outcomes) if ceiling is None and wrap_up is None else InForce(ceiling, wrap_up)
+    finishing = finishing_cost(outcomes) or (assumed_finishing_cost(typical) if typical is not None else None)
+
+    prescription = simulation = None
+    if finishing and len(closers) >= FEWEST_CLOSERS:
+        prescription = prescribe(max(closers), finishing)
+        start_up = start_up_cost(outcomes)
+        simulation = Simulation(start_up, simulate(outcomes, start_up.tokens, prescription.ceiling, in_force.ceiling))
+
+    nudged = [each.ended for each in outcomes if each.nudged_at is not None and each.ended]
+    return Budget(
+        scope=history.scope,
+        ceiling=prescription.ceiling if prescription else None,
+        wrap_up=prescription.wrap_up if prescription else None,
+        reserve=prescription.reserve if prescription else None,
+        finishing=finishing,
+        sessions=len(outcomes),
+        closers=len(closers),
+        typical_closer=typical,
+        largest_closer=max(closers, default=None),
+        endings=dict(Counter(each.ended or "unknown" for each in outcomes).most_common()),
+        nudged=len(nudged),
+        conversion=nudged.count("clean") / len(nudged) if nudged else None,
+        in_force=in_force,
+        findings=sizing_findings(outcomes, in_force, typical, finishing),
+        simulation=simulation,
+    )
+
+
+def _recorded(outcomes: Sequence[Outcome]) -> InForce:
+    """Return the latest ceiling, and where the notice typically came under it."""
+    ceiling = next((each.ceiling for each in reversed(outcomes) if each.ceiling), None)
+    notices = [each.nudged_at for each in outcomes if each.nudged_at is not None and each.ceiling == ceiling]
+    return InForce(ceiling, ceil(median(notices)) if notices else None)

@@ -1,0 +1,138 @@
+"""What history says is wrong with a budget. Each finding has a code that will not change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .outcomes import Outcome
+from .prescription import FEWEST_CLOSERS, Cost, prescribe
+
+FEWEST_NUDGED = 3
+_MOST_KILLED = 0.2
+_OUTLIER_RATIO = 2
+# A harness checks between turns, so a session stops near its ceiling and seldom on it.
+_AT_CEILING = 0.95
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error fails a budget check. A warning qualifies the prescription."""
+
+    code: str
+    message: str
+    severity: Literal["error", "warning"] = "error"
+
+
+@dataclass(frozen=True)
+class InForce:
+    """The budget that history is held to. Either figure may be unknown."""
+
+    ceiling: int | None
+    wrap_up: int | None
+
+
+def sizing_findings(
+    outcomes: Sequence[Outcome], in_force: InForce, typical_closer: int | None, finishing: Cost | None
+) -> list[Finding]:
+    closers = sorted(each.tokens for each in outcomes if each.closed)
+    findings = [*_delivery(outcomes, in_force), *_kills(outcomes), *_cut_short(outcomes)]
+    if outcomes and not closers:
+        message = (
+            f"none of {len(outcomes):,} sessions closed work. If a commit is not how it closes, set sessions.closes."
+        )
+        findings.insert(0, Finding("no-closers", message, "error" if len(outcomes) >= FEWEST_CLOSERS else "warning"))
+    if typical_closer is not None:
+        findings = [*_fit(in_force, typical_closer, len(closers)), *findings]
+    if finishing:
+        findings += [*_reserve(in_force, finishing), *_outlier(closers, finishing)]
+    return sorted(findings, key=lambda finding: finding.severity)
+
+
+def _fit(in_force: InForce, typical: int, closers: int) -> Iterator[Finding]:
+    severity: Literal["error", "warning"] = "error" if closers >= FEWEST_CLOSERS else "warning"
+    need = f"the {typical:,} tokens that the typical closer spends"
+    if in_force.ceiling is not None and in_force.ceiling < typical:
+        message = f"the ceiling of {in_force.ceiling:,} is below {need}, so most work needs a restart. Raise it."
+        yield Finding("ceiling-below-typical-closer", message, severity)
+    if in_force.wrap_up is not None and in_force.wrap_up < typical:
+        message = f"the notice at {in_force.wrap_up:,} comes before {need}, so it interrupts most work. Send it later."
+        yield Finding("notice-too-early", message, severity)
+
+
+def _reserve(in_force: InForce, finishing: Cost) -> Iterator[Finding]:
+    if in_force.ceiling is None or in_force.wrap_up is None:
+        return
+    room = in_force.ceiling - in_force.wrap_up
+    if room <= 0:
+        message = f"the notice at {in_force.wrap_up:,} leaves nothing below the ceiling of {in_force.ceiling:,}."
+        yield Finding("reserve-too-thin", message)
+    elif finishing.sessions and room < 2 * finishing.tokens:
+        message = (
+            f"{room:,} tokens lie between the notice and the ceiling, and finishing costs {finishing.tokens:,}. "
+            f"Leave {2 * finishing.tokens:,}."
+        )
+        # A prescribed reserve must not start to fail as soon as the median drifts.
+        yield Finding("reserve-too-thin", message, "error" if room < finishing.tokens else "warning")
+
+
+def _delivery(outcomes: Sequence[Outcome], in_force: InForce) -> Iterator[Finding]:
+    due = [each for each in outcomes if each.shows_notices and _was_due_a_notice(each, in_force.wrap_up)]
+    missed = [each for each in due if each.nudged_at is None]
+    if 2 * len(missed) > len(due):
+        message = f"{len(missed):,} of the {len(due):,} sessions that were due a notice got none. Check what sends it."
+        yield Finding("notice-never-delivered", message, "error" if len(missed) >= FEWEST_NUDGED else "warning")
+    nudged = [each for each in outcomes if each.nudged_at is not None and each.ended]
+    killed = sum(each.ended == "killed" for each in nudged)
+    if killed and 2 * killed >= len(nudged):
+        message = (
+            f"{killed:,} of {len(nudged):,} nudged sessions ran on until they were killed. "
+            "Tell the agent what the notice means: output-economy budget --prompt"
+        )
+        yield Finding("notice-ignored", message, "error" if len(nudged) >= FEWEST_NUDGED else "warning")
+
+
+def _was_due_a_notice(outcome: Outcome, wrap_up: int | None) -> bool:
+    if _died_at_ceiling(outcome):
+        return True
+    if wrap_up is not None:
+        return outcome.tokens > wrap_up
+    return outcome.ended == "killed" and outcome.ceiling is None
+
+
+def _kills(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    ended = [each.ended for each in outcomes if each.ended]
+    killed = ended.count("killed")
+    if len(ended) >= FEWEST_CLOSERS and killed > _MOST_KILLED * len(ended):
+        share = f"{killed / len(ended):.0%}, over {_MOST_KILLED:.0%}"
+        yield Finding("too-many-kills", f"{killed:,} of {len(ended):,} sessions were killed in mid-work ({share}).")
+
+
+def _cut_short(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    stopped = [each.ceiling or 0 for each in outcomes if _died_at_ceiling(each)]
+    if not stopped:
+        # Kills that bunch at the top of the range give away a ceiling that nobody recorded.
+        top = max((each.tokens for each in outcomes), default=0)
+        bunched = [top for each in outcomes if each.ended == "killed" and each.tokens >= _AT_CEILING * top]
+        stopped = bunched if len(bunched) >= FEWEST_NUDGED else []
+    if stopped:
+        message = (
+            f"an earlier ceiling of about {max(stopped):,} stopped {len(stopped):,} of the sessions, so history cannot "
+            "show work that needs more. Take the prescription as a lower bound."
+        )
+        yield Finding("history-cut-short", message, "warning")
+
+
+def _died_at_ceiling(outcome: Outcome) -> bool:
+    return (
+        outcome.ended == "killed" and bool(outcome.ceiling) and outcome.tokens >= _AT_CEILING * (outcome.ceiling or 0)
+    )
+
+
+def _outlier(closers: Sequence[int], finishing: Cost) -> Iterator[Finding]:
+    if len(closers) >= FEWEST_CLOSERS and closers[-1] > _OUTLIER_RATIO * closers[-2]:
+        without = prescribe(closers[-2], finishing)
+        message = (
+            f"one closer of {closers[-1]:,} tokens sets the ceiling; the next spent {closers[-2]:,}. "
+            f"Without it, wrap_up is {without.wrap_up:,} and ceiling is {without.ceiling:,}."
+        )
+        yield Finding("outlier-sets-ceiling", message, "warning")

@@ -1,0 +1,114 @@
+"""Hold a history to limits. A limit that there is too little history to judge is neither met nor broken."""
+
+from dataclasses import dataclass, field, fields
+from math import isfinite
+
+from ..errors import InputError
+from .budget import Budget
+from .findings import FEWEST_NUDGED, Finding
+from .money import Account
+from .prescription import FEWEST_CLOSERS
+
+
+@dataclass(frozen=True)
+class Limits:
+    ceiling: int | None = None
+    wrap_up: int | None = None
+    min_conversion: float | None = None
+    max_cost_per_unit: float | None = None
+    runway: float | None = None
+    max_loops: int | None = None
+    max_wasted_bytes: int | None = None
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if value is not None and (type(value) not in (int, float) or not isfinite(value) or value < 0):
+                raise InputError(f"{each.name} is a number, 0 or more, not {value!r:.80}.")
+        if self.min_conversion is not None and self.min_conversion > 1:
+            raise InputError(f"min_conversion is a share from 0 to 1, not {self.min_conversion}. For 80%, give 0.8.")
+
+    @property
+    def on_sizing(self) -> bool:
+        """Whether the findings about the budget's size are to be enforced, as they are where no limit is given."""
+        return self.ceiling is not None or self.wrap_up is not None or self == Limits()
+
+    @property
+    def on_money(self) -> bool:
+        return self.max_cost_per_unit is not None or self.runway is not None
+
+    @property
+    def on_waste(self) -> bool:
+        return self.max_loops is not None or self.max_wasted_bytes is not None
+
+
+@dataclass
+class Ruling:
+    """It passes only if both lists are empty."""
+
+    failures: list[Finding] = field(default_factory=list)
+    #: For each limit that could not be judged, why not.
+    unjudged: list[str] = field(default_factory=list)
+
+    def fail(self, code: str, message: str) -> None:
+        self.failures.append(Finding(code, message))
+
+
+def rule_on_budget(ruling: Ruling, budget: Budget, limits: Limits) -> None:
+    if limits.on_sizing:
+        # With a handful of sessions, any finding may be chance.
+        if budget.sessions >= FEWEST_CLOSERS:
+            ruling.failures += [finding for finding in budget.findings if finding.severity == "error"]
+        if budget.closers < FEWEST_CLOSERS:
+            ruling.unjudged.append(_too_few_closers("a budget", budget))
+    if limits.min_conversion is None:
+        return
+    if budget.conversion is None or budget.nudged < FEWEST_NUDGED:
+        ruling.unjudged.append(
+            f"min_conversion needs {FEWEST_NUDGED} nudged sessions, and history has {budget.nudged} "
+            "(transcripts show a notice only where sessions.notice is set)"
+        )
+    elif budget.conversion < limits.min_conversion:
+        ruling.fail(
+            "conversion-too-low",
+            f"{budget.conversion:.1%} of {budget.nudged:,} nudged sessions ended cleanly, "
+            f"under min_conversion of {limits.min_conversion:.1%}.",
+        )
+
+
+def rule_on_money(ruling: Ruling, account: Account, budget: Budget, limits: Limits) -> None:
+    if limits.max_cost_per_unit is not None:
+        _rule_on_cost(ruling, account, budget, limits.max_cost_per_unit)
+    if limits.runway is None:
+        return
+    credits = account.credits
+    if credits.used is not None and credits.used > limits.runway:
+        ruling.fail("runway-exceeded", f"{credits.used:,.1f} credits are used, over the runway of {limits.runway:,}.")
+    elif credits.used is None or credits.unmetered_sessions:
+        metered = account.scope.sessions - credits.unmetered_sessions
+        ruling.unjudged.append(
+            f"runway needs times and kinds of tokens, which {metered:,} of {account.scope.sessions:,} sessions record"
+        )
+
+
+def _rule_on_cost(ruling: Ruling, account: Account, budget: Budget, limit: float) -> None:
+    unit = account.per_unit
+    if not budget.closers and budget.sessions >= FEWEST_CLOSERS:
+        ruling.failures += [
+            each for each in budget.findings if each.code == "no-closers" and each not in ruling.failures
+        ]
+    elif budget.closers < FEWEST_CLOSERS:
+        ruling.unjudged.append(_too_few_closers("max_cost_per_unit", budget))
+    elif unit.cost_usd is not None and unit.cost_usd > limit:
+        ruling.fail(
+            "cost-per-unit-exceeded",
+            f"each of {unit.closed:,} units of work cost ${unit.cost_usd:,.4f}, over max_cost_per_unit of ${limit:,}. "
+            "See where it went: output-economy money",
+        )
+    elif not unit.complete:
+        remedy = "" if account.prices else " (pip install 'pytest-output-economy[prices]')"
+        ruling.unjudged.append(f"max_cost_per_unit needs a price for {account.totals.unpriced:,} more tokens{remedy}")
+
+
+def _too_few_closers(what: str, budget: Budget) -> str:
+    return f"{what} needs {FEWEST_CLOSERS} sessions that closed work, and history has {budget.closers}"

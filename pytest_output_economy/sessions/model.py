@@ -1,0 +1,98 @@
+"""The one model of a session that every reader fills. It holds figures and names, never what was said."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Ending = Literal["clean", "killed", "crashed"]
+#: No request is this large, and sums of such figures stay within what JSON readers hold.
+Count = Annotated[int, Meta(ge=0, le=10**13)]
+Dollars = Annotated[float, Meta(ge=0, le=10**9)]
+#: Seconds since 1970, short of the year 9999.
+Time = Annotated[float, Meta(ge=0, le=2.5e11)]
+
+
+class ToolUse(Struct, array_like=True, gc=False):
+    """One use of a tool."""
+
+    id: str
+    name: str
+    #: None where there is no result, or it does not say.
+    ok: bool | None = None
+    #: The text that it returned.
+    bytes: Count = 0
+    #: Equal for the same call with the same result; empty where there is no result.
+    signature: str = ""
+    #: For a write over a whole file, the bytes that an edit would have saved; None where the old file is unknown.
+    wasted: Count | None = 0
+
+
+class Call(Struct, array_like=True, gc=False):
+    """One request to a model. `input`, `cache_write`, `cache_read`, `output` and `unsplit` do not overlap."""
+
+    #: Calls with one key are one call, in whichever files they are found. An empty key is never a repeat.
+    key: str = ""
+    time: Time | None = None
+    model: str = ""
+    input: Count = 0
+    cache_write: Count = 0
+    cache_read: Count = 0
+    output: Count = 0
+    #: Part of `cache_write`.
+    cache_write_1h: Count = 0
+    #: Part of `output`.
+    reasoning: Count = 0
+    #: Tokens whose category was not recorded.
+    unsplit: Count = 0
+    #: The size of the prompt, if that is not the sum of the three kinds of input.
+    context: Count = 0
+    #: How many requests the figures cover.
+    requests: Count = 1
+    #: Set where the request paid for a speed other than the standard one.
+    speed: str = ""
+    #: The cost as the harness recorded it, which is taken over a list price.
+    cost_usd: Dollars | None = None
+    #: Empty for the main conversation; otherwise it names a subagent's.
+    thread: str = ""
+    #: The units of work that its tools finished.
+    closed: Count = 0
+    edited: bool = False
+    #: Whether it is the first call to carry a wrap-up notice.
+    nudged: bool = False
+    #: Whether it is the first call of its thread after a compaction.
+    compacted: bool = False
+    tools: tuple[ToolUse, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.cache_write + self.cache_read + self.output + self.unsplit
+
+
+class Session(Struct, array_like=True):
+    """A session, or as much of one as a file holds: parts with one `id` are joined."""
+
+    id: str
+    calls: list[Call]
+    #: None where it is not known.
+    ended: Ending | None = None
+    #: The tokens spent when the wrap-up notice came, for a harness that records it.
+    nudged_at: Count | None = None
+    #: Whether a notice would show if there had been one.
+    shows_notices: bool = False
+    #: The ceiling that it ran under.
+    ceiling: Count | None = None
+    #: The session that it was forked from. Its first calls may replay those, under keys that differ only by the id.
+    parent: str = ""
+    #: Whether it worked for `parent`, and is counted as a part of it.
+    subagent: bool = False
+
+
+def seconds(stamp: str | None) -> float | None:
+    """Return an ISO 8601 time as seconds since 1970, or None if it is not one. A time with no zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(stamp or "")
+    except ValueError:
+        return None
+    time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return time if 0 <= time <= 2.5e11 else None

@@ -1,0 +1,61 @@
+"""Tell a file's format from its rows, and read it with that format's reader."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..model import Session
+from ..tools import Options
+from . import atif, claude, codex, summary
+from .rows import Skipped, rows
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
+_ROWS_TO_TRY = 1_000
+
+Reader = Callable[[Path, Options, Skipped], list[Session]]
+_READERS: dict[str, Reader] = {"claude-code": claude.read, "codex": codex.read, "summary": summary.read}
+
+
+class Reading(NamedTuple):
+    """What one file gave. `format` is empty for a file that is no transcript."""
+
+    format: str
+    sessions: list[Session]
+    skipped: Skipped
+
+
+class _Sign(msgspec.Struct):
+    """The keys that tell the formats apart."""
+
+    type: Any = None
+    tokens: msgspec.Raw = msgspec.Raw()
+    closed: msgspec.Raw = msgspec.Raw()
+    payload: msgspec.Raw = msgspec.Raw()
+
+
+_SIGNS = msgspec.json.Decoder(_Sign)
+
+
+def read(path: Path, options: Options) -> Reading:
+    """Read one file, or raise OSError."""
+    skipped = Skipped()
+    if format := _format_of(path):
+        return Reading(format, _READERS[format](path, options, skipped), skipped)
+    sessions = atif.read(path, options, skipped)
+    return Reading("atif" if sessions else "", sessions, skipped)
+
+
+def _format_of(path: Path) -> str:
+    failures = Skipped()
+    for number, row in enumerate(rows(path, _SIGNS, failures, block_size=1)):
+        if row.payload and str(row.type) in codex.ROW_TYPES:
+            return "codex"
+        if row.tokens and row.closed:
+            return "summary"
+        if str(row.type) in claude.ROW_TYPES:
+            return "claude-code"
+        if number + failures.torn > _ROWS_TO_TRY:
+            break
+    return ""

@@ -1,0 +1,225 @@
+"""Codex's rollouts. A request's tool calls come first, and then an event with the running total of tokens."""
+
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ..model import Call, Count, Ending, Session, seconds
+from ..tools import Options, ToolLog, decoded, text_of
+from .rows import Skipped, rows
+
+ROW_TYPES = {"session_meta", "turn_context", "event_msg", "response_item", "compacted", "token_usage_record"}
+_TOOL_CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
+_TOOL_RESULTS = {"function_call_output", "custom_tool_call_output"}
+_ENDINGS: dict[str, Ending] = {"task_started": "killed", "turn_aborted": "killed", "error": "crashed"}
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})\b", re.MULTILINE)
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
+_FAILURE = re.compile(r"aborted|failed to|error\b|apply_patch verification failed|\w+ failed\b", re.IGNORECASE)
+
+
+class _Usage(Struct, frozen=True, gc=False):
+    input_tokens: Count | None = 0
+    cached_input_tokens: Count | None = 0
+    cache_write_input_tokens: Count | None = 0
+    output_tokens: Count | None = 0
+    reasoning_output_tokens: Count | None = 0
+
+    def figures(self) -> tuple[int, ...]:
+        return tuple([figure or 0 for figure in msgspec.structs.astuple(self)])
+
+
+class _Info(Struct, gc=False):
+    total_token_usage: _Usage | None = None
+    last_token_usage: _Usage | None = None
+
+
+class _Payload(Struct, gc=False):
+    type: str = ""
+    id: str | int | None = None
+    forked_from_id: str | None = None
+    parent_thread_id: str | None = None
+    source: Raw = Raw()
+    model: str | None = None
+    info: _Info | None = None
+    response_id: str | None = None
+    usage: _Usage | None = None
+    role: str | None = None
+    content: Raw = Raw()
+    name: str | None = None
+    call_id: str | None = None
+    arguments: Raw = Raw()
+    input: Raw = Raw()
+    action: Raw = Raw()
+    output: Raw = Raw()
+
+
+class _Row(Struct, gc=False):
+    type: str = ""
+    timestamp: str | None = None
+    payload: _Payload | None = None
+
+
+_ROWS = msgspec.json.Decoder(_Row)
+
+
+def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
+    rollout = _Rollout(path, options)
+    for row in rows(path, _ROWS, skipped):
+        if row.type in ROW_TYPES and row.payload:
+            rollout.add(row.type, row.payload, row.timestamp)
+        else:
+            skipped.unknown += 1
+    return [rollout.session()]
+
+
+class _Rollout:
+    def __init__(self, path: Path, options: Options) -> None:
+        self._options = options
+        self._session = Session(path.name.partition(".jsonl")[0], [], shows_notices=bool(options.notice))
+        self._introduced = False
+        self._tools = ToolLog(options)
+        self._model = ""
+        self._total = _Usage().figures()
+        self._restarts = 0
+        #: The request whose items are being written, and whose figures are yet to come.
+        self._next = Call()
+        self._last_tool = ""
+        self._responses: set[str] = set()
+        #: By their figures, the requests that only a total, or only a record, has told of so far.
+        self._only_in_total: dict[tuple[int, ...], Call] = {}
+        self._only_in_record: dict[tuple[int, ...], Call] = {}
+        #: For each command that outlived its call: its process, and the call's id and output so far.
+        self._running: dict[str, tuple[str, str]] = {}
+        self._polls: dict[str, str] = {}
+
+    def add(self, kind: str, payload: _Payload, stamp: str | None) -> None:
+        if kind == "response_item":
+            self._add_item(payload)
+        elif kind == "event_msg":
+            self._add_event(payload, stamp)
+        elif kind == "turn_context":
+            self._model = payload.model or self._model
+        elif kind == "token_usage_record":
+            self._add_record(payload, stamp)
+        elif kind == "compacted":
+            self._next.compacted = True
+        elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
+            self._introduce(payload)
+
+    def session(self) -> Session:
+        session = self._session
+        for call_id, output in self._running.values():
+            self._tools.finish(call_id, output, None)
+        if self._next.tools or self._next.closed:
+            self._next.key, self._next.requests = f"{session.id}/{self._last_tool}", 0
+            self._next.time = session.calls[-1].time if session.calls else None
+            session.calls.append(self._next)
+        if session.ended == "killed" and session.calls and session.calls[-1].closed:
+            session.ended = "clean"
+        return session
+
+    def _introduce(self, meta: _Payload) -> None:
+        self._introduced = True
+        spawner = meta.parent_thread_id or _spawner(decoded(meta.source))
+        self._session.id = str(meta.id or self._session.id)
+        self._session.parent = meta.forked_from_id or spawner
+        self._session.subagent = bool(spawner)
+
+    def _add_event(self, event: _Payload, stamp: str | None) -> None:
+        if event.type == "token_count":
+            if event.info:
+                self._add_total(event.info, stamp)
+        elif event.type in _ENDINGS:
+            self._session.ended = _ENDINGS[event.type]
+        elif event.type == "task_complete" and self._session.ended != "crashed":
+            self._session.ended = "clean"
+
+    def _add_total(self, info: _Info, stamp: str | None) -> None:
+        if info.total_token_usage is None or (total := info.total_token_usage.figures()) == self._total:
+            return
+        step = tuple([now - before for now, before in zip(total, self._total, strict=True)])
+        self._total = total
+        if min(step) < 0:
+            self._restarts += 1
+            step = total
+        # A total may be inherited or reset, where the latest request's own figures are neither.
+        if info.last_token_usage and any(last := info.last_token_usage.figures()):
+            step = last
+        if not any(step):
+            return
+        call = self._only_in_record.pop(step, None)
+        if call is None:
+            call = self._only_in_total[step] = self._count(step, stamp)
+        call.key = f"{self._session.id}/{self._restarts}{total}"
+
+    def _add_record(self, record: _Payload, stamp: str | None) -> None:
+        """Most records repeat a step of the total, but a compaction's request has only its record."""
+        if record.usage is None or not record.response_id or record.response_id in self._responses:
+            return
+        self._responses.add(record.response_id)
+        figures = record.usage.figures()
+        if any(figures) and self._only_in_total.pop(figures, None) is None:
+            call = self._only_in_record[figures] = self._count(figures, stamp)
+            call.key = f"{self._session.id}/{record.response_id}"
+
+    def _count(self, figures: tuple[int, ...], stamp: str | None) -> Call:
+        prompt, cached, written, output, reasoning = figures
+        call, self._next = self._next, Call()
+        call.time, call.model = seconds(stamp), self._model
+        call.cache_read = min(cached, prompt)
+        call.cache_write = min(written, prompt - call.cache_read)
+        call.input = prompt - call.cache_read - call.cache_write
+        call.output, call.reasoning = output, reasoning
+        self._session.calls.append(call)
+        return call
+
+    def _add_item(self, item: _Payload) -> None:
+        if item.type in _TOOL_CALLS:
+            self._session.ended = "killed"
+            self._start_tool(item)
+        elif item.type in _TOOL_RESULTS:
+            if item.call_id in self._tools.awaited or item.call_id in self._polls:
+                self._finish_tool(item.call_id or "", decoded(item.output))
+        elif item.role == "assistant":
+            self._session.ended = "clean"
+        elif item.role and self._options.notice and self._session.calls:
+            self._next.nudged |= self._options.is_notice(text_of(item.content))
+
+    def _start_tool(self, item: _Payload) -> None:
+        self._last_tool = item.call_id or ""
+        arguments = item.arguments or item.input or item.action
+        if item.arguments and isinstance(text := decoded(arguments), str):
+            arguments = Raw(text)
+        if item.name == "write_stdin" and self._running and isinstance(poll := decoded(arguments), dict):
+            self._polls[self._last_tool] = str(poll.get("session_id"))
+        self._tools.start(self._next, self._last_tool, item.name or "shell", arguments)
+
+    def _finish_tool(self, call_id: str, output: object) -> None:
+        result = text_of(output)
+        process = self._polls.pop(call_id, None)
+        running = _STILL_RUNNING.search(result, 0, 200)
+        if running and process is None:
+            # A commit with slow hooks ends in a later poll, so its call waits for that exit code.
+            self._running[running[1]] = call_id, result
+            return
+        ok = None if running else _succeeded(result)
+        self._next.nudged |= self._tools.finish(call_id, result, ok)
+        if not running and process in self._running:
+            self._tools.finish(*self._running.pop(process), ok)
+
+
+def _succeeded(result: str) -> bool:
+    if code := _EXIT_CODE.search(result, 0, 200):
+        return code[1] == "0"
+    if result.startswith('{"output"') and isinstance(envelope := decoded(result), dict):
+        metadata = envelope.get("metadata")
+        return not (isinstance(metadata, dict) and metadata.get("exit_code"))
+    return not _FAILURE.match(result)
+
+
+def _spawner(source: object) -> str:
+    for key in ("subagent", "thread_spawn", "parent_thread_id"):
+        source = source.get(key) if isinstance(source, dict) else None
+    return source if isinstance(source, str) else ""

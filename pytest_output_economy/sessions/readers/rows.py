@@ -1,0 +1,90 @@
+"""Stream the rows of a JSON Lines file, plain or compressed, in bounded memory."""
+
+import io
+import json
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+Row = TypeVar("Row")
+
+MAX_ROW_BYTES = 48 * 2**20
+_BLOCK_BYTES = 2**16
+_UNREADABLE = (ValueError, RecursionError)
+
+
+class Skipped(msgspec.Struct):
+    """The rows of a file that were not counted."""
+
+    #: Cut short, not JSON, or with a value that does not fit the format.
+    torn: int = 0
+    #: Of a type that the reader does not know.
+    unknown: int = 0
+    #: What is wrong with the first torn row.
+    reason: str = ""
+
+    def tear(self, reason: str) -> None:
+        self.torn += 1
+        self.reason = self.reason or reason
+
+
+def rows(
+    path: Path, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
+) -> Iterator[Row]:
+    """Yield each row that `decoder` accepts, and count the others."""
+    for block in _blocks(path, block_size, skipped):
+        try:
+            yield from decoder.decode_lines(block)
+        except _UNREADABLE:
+            yield from _one_by_one(block, decoder, skipped)
+
+
+def _blocks(path: Path, size: int, skipped: Skipped) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        if path.suffix != ".zst":
+            yield from _whole_lines(file, size, skipped)
+            return
+        import zstandard
+
+        try:
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            yield from _whole_lines(io.BufferedReader(stream), size, skipped)
+        except zstandard.ZstdError as error:
+            skipped.tear(f"the rest cannot be decompressed: {error}")
+
+
+def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[bytes]:
+    while start := stream.read(size):
+        rest = stream.readline(MAX_ROW_BYTES)
+        if len(rest) == MAX_ROW_BYTES:
+            skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
+            while rest and not rest.endswith(b"\n"):
+                rest = stream.readline(_BLOCK_BYTES)
+            start, rest = start[: start.rfind(b"\n") + 1], b""
+        yield start + rest
+
+
+def _one_by_one(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> Iterator[Row]:
+    for line in block.split(b"\n"):
+        if not (line := line.removeprefix(BOM_UTF8).strip()):
+            continue
+        try:
+            yield _decode(line, decoder)
+        except msgspec.ValidationError as error:
+            skipped.tear(str(error))
+        except _UNREADABLE:
+            skipped.tear("a row is cut short, or is not JSON")
+
+
+def _decode(line: bytes, decoder: msgspec.json.Decoder[Row]) -> Row:
+    try:
+        return decoder.decode(line)
+    except msgspec.ValidationError:
+        raise
+    except ValueError:
+        # JavaScript writes half an emoji where it cuts a long text. msgspec refuses that, but the row's figures hold.
+        value = json.loads(line.decode(errors="replace"))
+        return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))

@@ -1,0 +1,35 @@
+"""Our own form, for any harness: JSON Lines with a session a row."""
+
+from pathlib import Path
+
+import msgspec
+
+from ..model import Call, Count, Dollars, Ending, Session, Time, seconds
+from ..tools import Options
+from .rows import Skipped, rows
+
+
+class _Row(msgspec.Struct, gc=False):
+    id: str | int
+    tokens: Count
+    closed: Count | bool
+    ended: Ending
+    nudged_at: Count | None = None
+    ceiling: Count | None = None
+    cost_usd: Dollars | None = None
+    started: str | Time | None = None
+
+
+_ROWS = msgspec.json.Decoder(_Row, strict=False)
+
+
+def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
+    return [_session(row) for row in rows(path, _ROWS, skipped)]
+
+
+def _session(row: _Row) -> Session:
+    started = seconds(row.started) if isinstance(row.started, str) else row.started
+    # A harness may number its sessions afresh for each run.
+    session_id = str(row.id) if started is None else f"{row.id} at {row.started}"
+    call = Call(session_id, started, unsplit=row.tokens, requests=0, cost_usd=row.cost_usd, closed=int(row.closed))
+    return Session(session_id, [call], row.ended, row.nudged_at, shows_notices=True, ceiling=row.ceiling)

@@ -1,0 +1,43 @@
+"""The `sessions` table of the settings."""
+
+import re
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..settings import Settings
+from .tools import Inspector, Options
+
+
+class Rates(NamedTuple):
+    """How credits are metered."""
+
+    per_minute: float = 2
+    per_1k_output: float = 1
+    per_1k_input: float = 0.1
+    runway: float = 1_000
+    #: A longer gap between two calls is not active time.
+    idle_minutes: float = 5
+
+
+def rates_of(settings: Settings) -> Rates:
+    table: dict[str, Any] = settings.section("sessions").get("credits", {})
+    return Rates(**{key.replace("-", "_"): value for key, value in table.items()})
+
+
+def options_of(settings: Settings, *, notices: bool = False, inspect: Inspector | None = None) -> Options:
+    """Looking for notices, and inspecting tools, each mean decoding every result: ask only for what is needed."""
+    closes, notice = _pattern(settings, "closes"), _pattern(settings, "notice")
+    return Options(closes, notice if notices else None, inspect)
+
+
+def _pattern(settings: Settings, key: str) -> re.Pattern[str] | None:
+    source = settings.section("sessions").get(key)
+    if source is None:
+        return None
+    try:
+        pattern = re.compile(source, re.MULTILINE)
+    except re.error as error:
+        raise InputError(f"{settings.source}: sessions.{key} is not a regular expression: {error}.") from None
+    if pattern.search(""):
+        raise InputError(f"{settings.source}: sessions.{key} matches empty text, and so everything. Narrow it.")
+    return pattern

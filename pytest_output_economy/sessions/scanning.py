@@ -1,0 +1,119 @@
+"""Find transcripts and read them, on every core where there are enough to repay starting processes."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from . import readers
+from .parts import Part
+from .readers.rows import Skipped
+from .tools import Options
+
+BYTES_PER_PROCESS = 16 * 2**20
+_MOST_PROCESSES = 8
+
+
+class File(NamedTuple):
+    path: Path
+    size: int
+    #: Whether the user gave its name, and not only its folder's.
+    named: bool
+
+
+class Scanned(NamedTuple):
+    """`format` is empty for a file that is no transcript. `keys` holds those of each part's calls."""
+
+    file: File
+    format: str
+    parts: list[Part]
+    keys: list[list[str]]
+    skipped: Skipped
+
+    @classmethod
+    def of(cls, file: File, reading: readers.Reading) -> "Scanned":
+        keys = [[call.key for call in session.calls] for session in reading.sessions]
+        return cls(file, reading.format, list(map(Part.of, reading.sessions)), keys, reading.skipped)
+
+
+def find_files(paths: Iterable[Path]) -> list[File]:
+    """Return each file once, however many of the paths lead to it."""
+    files: dict[object, File] = {}
+    for given in paths:
+        if not given.is_dir() and not given.is_file():
+            raise InputError(f"{given}: there is no such file or folder. Name transcripts, or a folder of them.")
+        named = given.is_file()
+        for path in [given] if named else _walk(given):
+            status = path.stat()
+            files.setdefault((status.st_dev, status.st_ino or path), File(path, status.st_size, named))
+    return list(files.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}")
+
+    for folder, inner, names in os.walk(top, onerror=refuse):
+        # Claude Code spills long outputs there, and one may be the text of another transcript.
+        inner[:] = sorted(name for name in inner if name not in ("tool-results", ".git"))
+        parent = Path(folder)
+        yield from filter(Path.is_file, [parent / name for name in sorted(names)])
+
+
+@contextmanager
+def scanning(files: Sequence[File], options: Options) -> Iterator[Iterator[Scanned]]:
+    """Start reading, and give the files in order. The caller is free to do other work before it asks for the first."""
+    processes = min(_cores(), _MOST_PROCESSES, len(files), sum(file.size for file in files) // BYTES_PER_PROCESS)
+    if processes < 2:
+        yield (_scan(file, options) for file in files)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A fork starts at once, but is safe only on Linux, in a process with one thread.
+    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    pool = ProcessPoolExecutor(processes, get_context(method), initializer=_start_worker)
+    try:
+        tasks = [pool.submit(_scan_all, batch, options) for batch in _batches(files)]
+        yield (scanned for _ in range(len(tasks)) for scanned in tasks.pop(0).result())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    allowed: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()  # Reading makes no cycles.
+
+
+def _batches(files: Sequence[File]) -> Iterator[list[File]]:
+    batch: list[File] = []
+    size = 0
+    for file in files:
+        batch.append(file)
+        size += file.size
+        if size >= BYTES_PER_PROCESS // 2:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _scan_all(files: Sequence[File], options: Options) -> list[Scanned]:
+    return [_scan(file, options) for file in files]
+
+
+def _scan(file: File, options: Options) -> Scanned:
+    try:
+        return Scanned.of(file, readers.read(file.path, options))
+    except OSError as error:
+        raise InputError(f"{file.path}: cannot be read: {error.strerror}") from None

@@ -1,0 +1,150 @@
+"""Follow each tool from its call to its result, and reduce the pair to figures."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .closing import commits_made
+from .model import Call, ToolUse
+
+_EDITORS = {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "edit", "edit_file", "write", "write_file"}
+# What these return is a file's text, so a notice in it was only read about.
+_FILE_TOOLS = {*_EDITORS, "Glob", "Grep", "Read", "read", "read_file"}
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update) File: (.*)\n((?:\+.*\n)*)", re.MULTILINE)
+
+
+class Overwrite(NamedTuple):
+    """A write over a whole file, with the old text or the lines of a unified diff where either is known."""
+
+    after: str
+    before: str | None = None
+    patch: Sequence[str] = ()
+
+
+#: Given a use, its arguments, its result and the files that it overwrote, fills in `signature` and `wasted`.
+Inspector = Callable[[ToolUse, object, str, Sequence[Overwrite]], None]
+
+
+class Options(NamedTuple):
+    """What to look for in a transcript."""
+
+    #: Fits a shell command, or a tool's name, that closes a unit of work when it succeeds. None stands for a commit.
+    closes: re.Pattern[str] | None = None
+    #: Fits the wrap-up notice.
+    notice: re.Pattern[str] | None = None
+    #: Set where `Call.tools` is wanted. It runs while the text is at hand, so that none of it is kept.
+    inspect: Inspector | None = None
+
+    def is_notice(self, text: str) -> bool:
+        return self.notice is not None and self.notice.search(text) is not None
+
+
+class ToolLog:
+    """The tools of one transcript. It sets `edited`, `closed` and `tools` on the calls that asked for them."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._commits_only = options == Options()
+        self._written: dict[str, str] = {}
+        #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
+        self.awaited: dict[str, tuple[Call, ToolUse, object]] = {}
+
+    def start(self, call: Call, id: str, name: str, arguments: object) -> None:
+        """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
+        if name in _EDITORS:
+            call.edited = True
+        if isinstance(arguments, msgspec.Raw):
+            arguments = arguments.copy()  # A view would keep its whole block of the file in memory.
+            if self._commits_only and (name in _EDITORS or b"commit" not in bytes(arguments)):
+                return
+        use = ToolUse(id, name)
+        self.awaited[id] = call, use, arguments
+        if self._options.inspect:
+            call.tools += (use,)
+
+    def finish(self, id: str, result: str, ok: bool | None, overwrites: Sequence[Overwrite] | None = None) -> bool:
+        """Note a tool's result, and return whether it holds the wrap-up notice.
+
+        Without `overwrites`, a write is compared with the last one to that file in this transcript.
+        """
+        if id not in self.awaited:
+            return False
+        call, use, arguments = self.awaited.pop(id)
+        if isinstance(arguments, msgspec.Raw):
+            arguments = decoded(arguments)
+        command = _command(arguments)
+        call.edited |= "*** Begin Patch" in command
+        call.closed += self._units_closed(use.name, command, result, ok)
+        if self._options.inspect:
+            use.ok, use.bytes = ok, len(result.encode(errors="replace"))
+            inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []
+            self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
+        return use.name not in _FILE_TOOLS and self._options.is_notice(result)
+
+    def _units_closed(self, name: str, command: str, result: str, ok: bool | None) -> int:
+        pattern = self._options.closes
+        if pattern is None:
+            return commits_made(command, result, ok)
+        return int(bool(ok and (pattern.search(command) or pattern.search(name))))
+
+    def _overwrites(self, arguments: object) -> list[Overwrite]:
+        overwrites = []
+        for path, text in _files_changed(arguments):
+            before = self._written.pop(path, None)
+            if text is not None:
+                self._written[path] = text
+                # A patch says when it adds a file; a plain write does not say whether one was there.
+                if before is not None or not isinstance(arguments, str):
+                    overwrites.append(Overwrite(text, before))
+        return overwrites
+
+
+def decoded(raw: msgspec.Raw | str) -> Any:
+    """Return the value of some JSON, or None where there is none that can be read."""
+    try:
+        return msgspec.json.decode(raw)
+    except UnicodeDecodeError:
+        return decoded(bytes(raw).decode(errors="replace")) if isinstance(raw, msgspec.Raw) else None
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def text_of(content: object) -> str:
+    """Return the text of a message's or a result's content: a string, or a list of blocks. Images have none."""
+    if isinstance(content, msgspec.Raw):
+        content = decoded(content)
+    if isinstance(content, list):
+        texts = (block.get("text") if isinstance(block, dict) else block for block in content)
+        return "\n".join(text for text in texts if isinstance(text, str))
+    if isinstance(content, dict):
+        return msgspec.json.encode(content).decode()
+    return content if isinstance(content, str) else ""
+
+
+def _command(arguments: object) -> str:
+    if not isinstance(arguments, Mapping):
+        return ""
+    command = arguments.get("command") or arguments.get("cmd") or arguments.get("keystrokes")
+    if isinstance(command, list):
+        words = list(map(str, command))
+        if len(words) == 3 and words[1] in ("-c", "-lc", "-Command"):
+            return words[2]
+        import shlex
+
+        return shlex.join(words)
+    return command if isinstance(command, str) else ""
+
+
+def _files_changed(arguments: object) -> list[tuple[str, str | None]]:
+    """Return each path that an editor changed, with its whole new text if it was given."""
+    if isinstance(arguments, str):
+        return [
+            (path, re.sub(r"(?m)^\+", "", lines) if action == "Add" else None)
+            for action, path, lines in _PATCHED_FILE.findall(arguments)
+        ]
+    if not isinstance(arguments, Mapping):
+        return []
+    content = arguments.get("content")
+    return [(str(arguments.get("file_path") or arguments.get("path")), content if isinstance(content, str) else None)]
