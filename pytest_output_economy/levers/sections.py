@@ -22,6 +22,8 @@ _TITLES: dict[Kind, re.Pattern[str]] = {
     "session": re.compile(r"\b(?:sessions?|journal|scratch(?:pad)?|work ?log)\b"),
     "changelog": re.compile(r"\b(?:change ?log|history|releases|release notes|recent changes)\b"),
 }
+# What reads as a heading without being one: `**Rules**`, `Rules:`, or one that an unclosed fence has swallowed.
+_CAPTION = re.compile(r"^(?:#{1,6} .{1,60}|\*\*.{1,40}\*\*.*|\w.{0,40}:\r?)\n", re.MULTILINE)
 _ORDER = re.compile(
     r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|DO NOT)\b|<!-- ?rules ?-->"
     r"|^[-+*>_\d.) \t]*+(?i:(?:never|always|do not|don['\u2019]t|you must)\b|rule:)",
@@ -89,7 +91,8 @@ def kind_of(section: Section) -> Kind:
     """Any sign of a rule makes the whole section rules. Otherwise the nearest heading that names a kind decides."""
     titles = [each.title[:200].lower() for each in (section, *reversed(section.parents))]
     named = [kind for title in titles for kind, words in _TITLES.items() if words.search(title)]
-    if "rules" in named or _ORDER.search(section.text):
+    captions = "".join(_CAPTION.findall(section.text)).lower()
+    if "rules" in named or _TITLES["rules"].search(captions) or _ORDER.search(section.text):
         return "rules"
     return named[0] if named else "narrative"
 

@@ -36,6 +36,8 @@ def test_headings_are_found(text, titles):
         ("## Session rules\n", "rules"),
         ("## Rules\n### Session\n", "rules"),
         ("## Session\n- **Never** push to main.\n", "rules"),
+        ("## Session\n**Constraints**\nKeep the API.\n", "rules"),
+        ("## Session\n```\nnot closed\n## Rules\nKeep the API.\n", "rules"),
         ("## Deploys\nYou MUST tag first.\n", "rules"),
         ("## Deploys\n<!-- rules -->\n", "rules"),
         ("## Background\nIt was never fast.\nNevertheless it ran.\n", "narrative"),
