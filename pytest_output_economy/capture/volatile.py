@@ -114,8 +114,8 @@ def _in_context(pattern: str, before: str, after: str) -> Iterator[str]:
         yield f"{literal(lead[0])}({pattern})"
     if trail := re.match(rf"{gap}{{0,4}}[^\W\d]+", after):
         yield rf"\b({pattern}){literal(trail[0])}"
-    if pattern == _NUMBER and before[-1:] in ("", "\n"):
-        yield f"^{pattern}"
+    if pattern == _NUMBER and before[-1:] in ("", "\n") and after[:1] in ("", "\n"):
+        yield f"^{pattern}$"
 
 
 def _excerpt(text: str, at: int) -> str:
