@@ -14,6 +14,9 @@ install: .venv/installed
 test: install
 	$(BIN)/pytest -q -n auto
 
+demo: install
+	$(BIN)/python examples/demo/demo.py
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
