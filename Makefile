@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install test lint demo
+.PHONY: install test lint demo quiz
 
 install: .venv/installed
 
@@ -16,6 +16,9 @@ test: install
 
 demo: install
 	$(BIN)/python examples/demo/demo.py
+
+quiz: install
+	$(BIN)/python examples/checkout/quiz/run.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,15 +12,21 @@ if TYPE_CHECKING:
     from .metrics.measurement import Measurement
     from .metrics.measuring import measure
     from .metrics.sample import Sample
+    from .plugin.fixture import OutputEconomy
+    from .plugin.workflow import Workflow
+    from .workflow.oracle import Step
 
 __all__ = [
     "CheckFailed",
     "InputError",
     "MeasureError",
     "Measurement",
+    "OutputEconomy",
     "OutputEconomyError",
     "Sample",
+    "Step",
     "Verdict",
+    "Workflow",
     "measure",
 ]
 
@@ -30,9 +36,12 @@ _HOMES = {
     "InputError": ".errors",
     "MeasureError": ".errors",
     "Measurement": ".metrics.measurement",
+    "OutputEconomy": ".plugin.fixture",
     "OutputEconomyError": ".errors",
     "Sample": ".metrics.sample",
+    "Step": ".workflow.oracle",
     "Verdict": ".gate.verdict",
+    "Workflow": ".plugin.workflow",
     "measure": ".metrics.measuring",
 }
 

@@ -1,5 +1,6 @@
 """`output-economy doctor`."""
 
+import json
 import os
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -13,12 +14,13 @@ from ..gate.judge import Standing, judge
 from ..gate.project import load_standing
 from ..gate.run import Run
 from ..gate.verdict import Mode
+from ..metrics.hosts import hosts_for
 from ..report.waivers import waiver_line
 from ..report.wording import count, listing
 from ..settings import load, matches
 from .options import base_option, emit, json_option, variant_option
 
-_EXTRAS = {"mcp": "mcp", "tokens": "tiktoken", "prices": "genai_prices"}
+_EXTRAS = {"mcp": "mcp", "tokens": "tiktoken", "prices": "genai_prices", "signals": "openai"}
 
 
 @click.command()
@@ -28,6 +30,7 @@ _EXTRAS = {"mcp": "mcp", "tokens": "tiktoken", "prices": "genai_prices"}
 def command(base: str | None, variant: str | None, as_json: bool) -> None:
     """Show the settings in force, the base and why it was chosen, the state of the waivers, and what is missing."""
     settings = load(Path.cwd(), variant)
+    hosts_for(settings)  # Raises for a misspelt host.
     standing = load_standing(settings, os.environ, Mode.DIFF, base)
     verdict = judge(standing, Run(), Mode.DIFF)
     used = {waiver.identity for each in verdict.findings for change in each.changes for waiver in change.waivers}
@@ -58,7 +61,7 @@ def command(base: str | None, variant: str | None, as_json: bool) -> None:
     lines = [
         f"project: {settings.root}",
         f"settings: {settings.source or 'the defaults'}",
-        *(f"  {key} = {value}" for key, value in in_force.items()),
+        *(f"  {key} = {json.dumps(value, ensure_ascii=False)}" for key, value in in_force.items()),
         f"baseline: {'none' if standing.committed is None else count(len(standing.committed), 'surface')}",
         f"base: {chosen.title}; {chosen.why}",
         *(f"  {note}" for note in chosen.notes),

@@ -1,11 +1,11 @@
 """`output-economy waive`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from ..gate.baseline import UPDATE_COMMAND
 from ..gate.project import load_standing
 from ..gate.run import read_last_run, read_run
 from ..gate.verdict import Mode
@@ -39,7 +39,7 @@ def command(
         raise click.UsageError("Name the surfaces to waive, or give --all.")
     if not reason.strip(". \t\n"):
         raise click.UsageError("--reason must tell the reviewer why.")
-    run = read_run(results) if results else read_last_run(find_root(Path.cwd()))
+    run = replace(read_run(results), sources=(str(results),)) if results else read_last_run(find_root(Path.cwd()))
     settings = load(Path.cwd(), run.variant)
     standing = load_standing(settings, os.environ, Mode.UPDATE, base or (None if results else run.base))
     plan = plan_waivers(standing, run, names or ["*"], reason.strip(), losses=losses, renamed_to=renamed_to)
@@ -50,7 +50,6 @@ def command(
         "replaced": [waiver.table() for waiver in plan.replaced],
         "unwaived_losses": [finding.name for finding in plan.left],
     }
-    update = f"output-economy merge {results} --update" if results else UPDATE_COMMAND
-    emit(as_json, data, "\n".join(plan_lines(plan, path, standing.base, update)))
+    emit(as_json, data, "\n".join(plan_lines(plan, path, standing.base, run.update_command)))
     if plan.left and not plan.waivers:
         raise SystemExit(1)

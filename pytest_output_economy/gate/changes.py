@@ -32,7 +32,7 @@ class Change:
 
 
 def compare(base: Entry, head: Entry, ceilings_only: bool = False) -> Iterator[Change]:
-    is_whole_workflow = all(entry.get("definition", {}).get("workflow") for entry in (base, head))
+    is_whole_workflow = base.get("definition", {}).get("workflow") and head.get("definition", {}).get("workflow")
     size = "bytes" if base["bytes"] else "media"  # An output that is only an image can vanish too.
     for metric in CEILINGS:
         before, after = figure(base, metric), figure(head, metric)
@@ -55,6 +55,8 @@ def compare(base: Entry, head: Entry, ceilings_only: bool = False) -> Iterator[C
 
 def apply_waivers(change: Change, waivers: Sequence[Waiver], merged: bool) -> Change:
     """Return the change with the unspent `waivers` of its surface that allow it, or that fail to."""
+    if not waivers:
+        return change
     if change.kind == "redefined":
         return replace(change, waivers=tuple(waiver for waiver in waivers if waiver.redefined))
     if change.kind == "dropped":
@@ -90,6 +92,8 @@ def _chain(change: Change, waivers: Sequence[Waiver], merged: bool) -> list[Waiv
 
 def _redefined(base: Entry, head: Entry, lost: set[str]) -> Iterator[str]:
     old, new = base.get("definition", {}), head.get("definition", {})
+    if old == new:
+        return
     yield from (key for key in sorted(old.keys() | new.keys()) if key != "keep" and old.get(key) != new.get(key))
     old_keep, new_keep = old.get("keep", {}), new.get("keep", {})
     dropped = {name for keep in lost for name in (keep, keep.partition(":")[2])}

@@ -1,5 +1,6 @@
 """What one test run measured, and the results file that holds it."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,7 +48,17 @@ class Run:
     base: str | None = None
     #: Data for a report's own sections, by kind. It never reaches the verdict.
     attachments: Mapping[str, list[Any]] = field(default_factory=dict)
+    #: The results files that it was read from, where it did not run here.
+    sources: tuple[str, ...] = ()
     version: int = VERSION
+
+    @property
+    def update_command(self) -> str:
+        """The command that writes this run's figures to the baseline."""
+        if not self.sources:
+            return UPDATE_COMMAND + (f" --output-economy-variant={self.variant}" if self.variant else "")
+        files = shlex.join(self.sources) if len(self.sources) <= 3 else "FILES..."
+        return f"output-economy merge {files} --update" + (" --partial" if self.partial or self.narrowed else "")
 
 
 def read_run(path: Path) -> Run:

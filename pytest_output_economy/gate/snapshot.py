@@ -35,7 +35,10 @@ def take_snapshot(repository: Repository, commit: str, settings: Settings, names
     for path in (then, today):
         if (blob := blobs.get(f"{commit}:{path}")) is not None:
             return _parsed(repository, commit, path, blob, waivers)
-    return _moved(repository, commit, settings, names) or Snapshot(None, today, waivers)
+    paths = set(repository.paths(commit, recursive=True))
+    if then in paths:  # A partial clone that is offline must not pass for a base with no baseline.
+        raise InputError(f"git cannot read {then} at {commit[:7]}. Fetch that commit in full.")
+    return _moved(repository, commit, paths, settings, names) or Snapshot(None, today, waivers)
 
 
 def waiver_files(repository: Repository, commit: str, settings: Settings, snapshot: Snapshot) -> dict[str, str]:
@@ -60,9 +63,10 @@ def _parsed(repository: Repository, commit: str, path: str, blob: bytes, waivers
         raise BrokenBaseline(f"{source} is broken, with no whole one before it. Name another base.") from None
 
 
-def _moved(repository: Repository, commit: str, settings: Settings, names: Collection[str]) -> Snapshot | None:
+def _moved(
+    repository: Repository, commit: str, paths: set[str], settings: Settings, names: Collection[str]
+) -> Snapshot | None:
     """Look among the baselines whose project is no longer where the commit had it."""
-    paths = set(repository.paths(commit, recursive=True))
     default = baseline_path({}, settings.variant)
     markers: dict[str, list[str]] = {}
     for path in paths:

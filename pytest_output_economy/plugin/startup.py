@@ -37,7 +37,12 @@ def start(config: pytest.Config) -> None:
     from .controller import Controller
 
     try:
-        collector = Collector(config, settings_of(config))
+        settings = settings_of(config)
+        if settings.table.keys() & {"hosts", "host-limits"}:
+            from ..metrics.hosts import hosts_for
+
+            hosts_for(settings)  # A misspelt host is a broken settings file, not a failure of each test.
+        collector = Collector(config, settings)
         controller = Controller(config, collector, mode)
     except InputError as error:
         raise pytest.UsageError(inert(str(error))) from None

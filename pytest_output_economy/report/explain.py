@@ -25,7 +25,7 @@ def describe(change: Change) -> str:
         case "fell" if change.metric in ("bytes", "media"):
             return f"is now empty: {movement(change.metric, change.before, change.after)}"
         case "fell":
-            return f"lost {change.metric}: {movement(change.metric, change.before, change.after)}"
+            return f"lost {change.metric}: {change.before:,} -> {change.after:,} ({change.after - change.before:+,})"
         case "dropped":
             return f"lost {count(len(change.names), 'keep')}: {listing(change.names)}"
         case "redefined":

@@ -13,7 +13,7 @@ from ..gate.verdict import Finding, Verdict
 from ..gate.waivers import Waiver
 from .explain import describe, differences
 from .tables import Table, sections
-from .terminal import _detail_lines, _inexact, _next_step, _staleness, summary_text
+from .terminal import detail_lines, inexact_line, next_step, staleness, summary_text
 from .wording import clip, count, listing, movement
 
 Tone = Literal["bad", "warn", "good", "muted"]
@@ -95,10 +95,10 @@ class Review:
         if group.key == "unmeasured":
             return Row(name, ["its test failed" if finding.name in self.verdict.run.refused else "no test recorded it"])
         if group.key == "stale":
-            return Row(name, [_staleness(finding)])
+            return Row(name, [staleness(finding)])
         extras = self.extras.get(finding.name, {})
         details = [*_details(finding), *_extra_details(extras, finding)]
-        advice = _next_step(finding) if finding.violations else ""
+        advice = next_step(finding) if finding.violations else ""
         return Row(name, phrases(finding), details, waivers_of(finding)[:_MOST_WAIVERS], advice)
 
 
@@ -202,9 +202,9 @@ def _delta(finding: Finding) -> int:
 
 def _details(finding: Finding) -> Iterator[str]:
     if finding.base and finding.head:
-        lines = _detail_lines(finding.base, finding.head, list(finding.changes))
+        lines = detail_lines(finding.base, finding.head, list(finding.changes))
         yield from (line.removeprefix("  ") for line in lines if not line.startswith("  size: "))
-    yield from [_inexact(change).strip() for change in finding.violations if change.inexact][:1]
+    yield from [inexact_line(change).strip() for change in finding.violations if change.inexact][:1]
 
 
 def _extra_details(extras: Mapping[str, Any], finding: Finding) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
-from ..gate.baseline import UPDATE_COMMAND
 from ..gate.changes import Change
 from ..gate.entry import CEILINGS, FLOORS, Entry, figure
 from ..gate.verdict import Finding, Mode, Verdict
@@ -13,7 +13,7 @@ from .explain import describe, differences, shifts
 from .wording import clip, count, inert, listing, movement
 
 MOST_SURFACES = 10
-_MOST_CHANGES = 6
+_MOST_CHANGES = 4
 
 
 def failure_text(verdict: Verdict) -> str:
@@ -74,14 +74,14 @@ def finding_lines(finding: Finding, verdict: Verdict) -> Iterator[str]:
     yield f"{name} {describe(first_change)} against {verdict.base.title}"
     yield from (f"  and {describe(change)}" for change in others[: _MOST_CHANGES - 1])
     if finding.base and finding.head:
-        yield from _detail_lines(finding.base, finding.head, violations)
-    yield from [_inexact(change) for change in violations if change.inexact][:1]
-    if finding.record and (hint := finding.record.extras.get("hint")) and not all(c.is_loss for c in violations):
-        yield f"hint: {hint}"
-    yield _next_step(finding)
+        yield from detail_lines(finding.base, finding.head, violations)
+    yield from [inexact_line(change) for change in violations if change.inexact][:1]
+    if finding.record:
+        yield from (f"  {line}" for line in extra_lines(finding.record.extras, finding))
+    yield next_step(finding)
 
 
-def _detail_lines(base: Entry, head: Entry, violations: list[Change]) -> Iterator[str]:
+def detail_lines(base: Entry, head: Entry, violations: list[Change]) -> Iterator[str]:
     if head["bytes"] != base["bytes"] and not any(change.metric == "bytes" for change in violations):
         yield f"  size: {movement('bytes', base['bytes'], head['bytes'])}"
     if any(change.kind == "redefined" for change in violations):
@@ -93,7 +93,18 @@ def _detail_lines(base: Entry, head: Entry, violations: list[Change]) -> Iterato
     yield from (f"  {row.delta:>+{digits},}  {row.where:<{width}}  {row.note}".rstrip() for row in rows)
 
 
-def _inexact(change: Change) -> str:
+def extra_lines(extras: Mapping[str, Any], finding: Finding) -> Iterator[str]:
+    """Word what the run knows of a surface beyond its baseline entry."""
+    if "tokens" in extras:
+        yield f"now {count(extras['tokens'], 'token')} ({clip(extras.get('tokenizer', 'unnamed tokenizer'))})"
+    if "shown_bytes" in extras:
+        yield f"{count(extras['shown_bytes'], 'byte')} in names, descriptions and input schemas"
+    is_growing = finding.base is None or any(change.kind == "grew" for change in finding.changes)
+    if extras.get("hint") and is_growing:
+        yield f"hint: {clip(extras['hint'], 300)}"
+
+
+def inexact_line(change: Change) -> str:
     waiver = change.inexact[-1]
     if not change.metric:
         return f"  {waiver.file} drops {listing(waiver.drops)}, but a waiver must list exactly the keeps that go"
@@ -102,7 +113,7 @@ def _inexact(change: Change) -> str:
     return f"  {waiver.file} allows {start:,} -> {end:,}, but a waiver is exact: {exact}"
 
 
-def _next_step(finding: Finding) -> str:
+def next_step(finding: Finding) -> str:
     if finding.head is None:
         return f"Restore it, or if it is meant: {_waive(finding.name, '--losses')} (or --renamed-to NEW)"
     if any(change.is_loss for change in finding.violations):
@@ -127,19 +138,19 @@ def _unmeasured_lines(names: list[str], verdict: Verdict) -> Iterator[str]:
     if run.narrowed:
         yield "In CI, a run of some tests needs --output-economy-partial."
     else:
-        yield f"Restore the test, or if the surface is gone: {UPDATE_COMMAND}"
+        yield f"Restore the test, or if the surface is gone: {run.update_command}"
 
 
 def _stale_lines(findings: list[Finding], verdict: Verdict, most: int) -> Iterator[str]:
     yield f"{verdict.baseline} is out of date for {count(len(findings), 'surface')}:"
     for finding in findings[:most]:
-        yield f"  {clip(finding.name)}: {_staleness(finding)}"
+        yield f"  {clip(finding.name)}: {staleness(finding)}"
     if len(findings) > most:
         yield f"  and {len(findings) - most:,} more"
-    yield f"Lock it in: {UPDATE_COMMAND}"
+    yield f"Lock it in: {verdict.run.update_command}"
 
 
-def _staleness(finding: Finding) -> str:
+def staleness(finding: Finding) -> str:
     old, new = finding.committed, finding.head
     assert new is not None
     if old is None:

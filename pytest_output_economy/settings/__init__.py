@@ -59,8 +59,11 @@ class Settings:
         return section
 
 
-def load(start: Path, variant: str | None = None) -> Settings:
-    """Return the settings of the project that holds the folder `start`."""
+def load(start: Path, variant: str | None = None, *, validated: bool = True) -> Settings:
+    """Return the settings of the project that holds the folder `start`.
+
+    A caller that cannot wait for jsonschema to load passes `validated=False`, and checks the keys that it reads.
+    """
     if variant is not None and not re.fullmatch(r"\w[\w.-]*", variant):
         raise InputError(f"The variant {variant!r} is part of a file name: use letters, digits, '.', '_' and '-'.")
     root = find_root(start)
@@ -69,7 +72,7 @@ def load(start: Path, variant: str | None = None) -> Settings:
     if len(found) > 1:
         raise InputError(f"Both {OWN_FILE} and [tool.output-economy] in pyproject.toml hold settings. Keep one.")
     source, table = next(iter(found.items()), (None, {}))
-    if table:
+    if table and validated:
         validate(table, "settings", source, within="" if source == OWN_FILE else "tool.output-economy")
     return Settings(root, source, table, variant)
 

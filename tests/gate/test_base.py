@@ -170,6 +170,15 @@ def test_ci_fails_when_it_cannot_reach_a_base(origin, obstacle, event):
     job.check(env=env).fails("No base to hold this change to", "fetch-depth: 0")
 
 
+def test_a_base_whose_baseline_cannot_be_read_is_not_taken_for_one_with_none(origin):
+    blob = origin.git("rev-parse", f"{origin.fork}:baselines/output-economy.json")
+    origin.switch("change")
+    path = origin.root / ".git" / "objects" / blob[:2] / blob[2:]
+    path.chmod(0o600)
+    path.unlink()
+    origin.check().exits(4, "git cannot read baselines/output-economy.json")
+
+
 def test_a_fetch_leaves_a_full_clone_full(origin):
     job = clone(origin, "change", "--single-branch")
     assert base_of(job, {"CI": "true"})["commit"] == origin.fork
