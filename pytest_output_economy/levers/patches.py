@@ -10,8 +10,8 @@ from .digests import utf8
 
 SMALL_WRITE = 2_048
 SMALL_CHANGE = 0.3
-# difflib is quadratic, so a larger stretch with no line to anchor on counts as changed.
-_LARGEST_GAP = 40_000
+# difflib is quadratic, so a larger stretch with no line to anchor on is halved first.
+_LARGEST_GAP = 10_000
 
 Lines = Sequence[str]
 
@@ -83,9 +83,16 @@ def _within_gap(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if len(old) * len(new) > _LARGEST_GAP or set(old).isdisjoint(new):
+    if set(old).isdisjoint(new):
         yield old, new
-        return
+    elif len(old) * len(new) > _LARGEST_GAP:
+        yield from _within_gap(old[: len(old) // 2], new[: len(new) // 2])
+        yield from _within_gap(old[len(old) // 2 :], new[len(new) // 2 :])
+    else:
+        yield from _matched(old, new)
+
+
+def _matched(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:
     from difflib import SequenceMatcher
 
     for action, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():

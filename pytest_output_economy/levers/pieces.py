@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
+from ..metrics.facts import COLOUR
 from .findings import SEVERITIES, finding_line, read_findings
 from .sections import Section, blocks, split_lines, split_sections
 
@@ -118,7 +119,7 @@ def _continues(finding: Piece, line: str, is_fenced: bool) -> bool:
 
 
 def _label(line: str) -> str | None:
-    line = line[:_LABEL_WIDTH]
+    line = COLOUR.sub("", line[:_LABEL_WIDTH])
     if not _MENTION.search(line) or _TALLY.fullmatch(line):
         return None
     return next((match[1].lower() for pattern in _LABELS if (match := pattern.search(line))), None)

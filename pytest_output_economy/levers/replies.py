@@ -26,6 +26,8 @@ def reply_breaches(
     """Return a sentence for each limit that `reply` is over. Raise InputError for findings that are refused."""
     settings = in_force(settings)
     contract = contract_for(agent, override, settings=settings)
+    if not reply.strip():
+        return ["the reply is empty"]
     return _breaches(split_reply(reply), contract, tokenizer_for(settings), reply)
 
 

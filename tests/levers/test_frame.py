@@ -6,8 +6,10 @@ from importlib.resources import files
 import pytest
 
 from pytest_output_economy import levers
+from pytest_output_economy.levers import ledgers
 from pytest_output_economy.levers.ledgers import read_ledger, record_event, record_saving
 from pytest_output_economy.levers.switches import OPTIONS
+from pytest_output_economy.metrics.hosts import TABLE
 from pytest_output_economy.settings import Settings
 
 
@@ -52,6 +54,12 @@ def test_only_what_the_host_would_have_shown_is_a_saving(tmp_path):
     record_saving(Settings(tmp_path), "compaction", 5_000_000, 400)
     [row] = read_ledger(Settings(tmp_path), "savings")
     assert (row["raw"], row["before"], row["after"]) == (5_000_000, 30_000, 400)
+
+
+def test_the_ledgers_limits_are_those_of_the_host_table():
+    """The hook has no time to import the table."""
+    limits = [TABLE["claude-code"][channel]["characters"] for channel in ("shell", "shell-error", "hook")]
+    assert limits == [ledgers.SHELL_LIMIT, ledgers.FAILED_SHELL_LIMIT, ledgers.HOOK_LIMIT]
 
 
 def test_with_measurement_off_nothing_is_written(tmp_path):

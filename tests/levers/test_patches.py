@@ -47,6 +47,10 @@ def test_changes_among_repeated_lines_are_found():
     assert wasteful_rewrite(before, after).changed == 11
 
 
+def test_a_long_file_with_no_unique_line_is_still_compared():
+    assert wasteful_rewrite(FILE * 20, "first\n" + FILE * 20 + "last\n").changed == 11
+
+
 @given(st.sets(st.integers(0, 99), max_size=40))
 def test_a_patch_is_judged_as_its_files_are(numbers):
     after = edited(numbers)

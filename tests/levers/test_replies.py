@@ -44,6 +44,10 @@ def test_a_bad_override_is_an_error(override, cause):
         contract_for(override=override)
 
 
+def test_an_empty_reply_does_not_pass():
+    assert reply_breaches("\n") == ["the reply is empty"]
+
+
 def test_each_limit_is_exact():
     assert reply_breaches("prose\n" * 27 + listed("medium", 8) + listed("low", 5)) == []
     assert reply_breaches("prose\n" * 26 + listed("medium", 9) + listed("low", 6)) == [
@@ -57,6 +61,7 @@ def test_each_limit_is_exact():
     "reply",
     [
         "1. **Low**: a\n2. **LOW** b\n",
+        "\x1b[33m- [low] a\x1b[0m\n- [low] b\n",
         "low: a\n- Low - b\n",
         "- F1 (low) a\n- Severity: low, b\n",
         "- a.py:3 is slow [low]\n- b is unused (severity: low)\n",

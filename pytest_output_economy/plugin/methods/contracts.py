@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from ...errors import CheckFailed, InputError
+from ...errors import CheckFailed, OutputEconomyError
 from ...metrics.definition import Selectors, define
 from ...metrics.measurement import Measurement
 from ...report.wording import inert
@@ -34,15 +34,15 @@ class ContractMethods(CheckMethods):
         from ...metrics.measuring import measure_sample
 
         surface = f"reply.{name}"
-        sample = self._sample(value)
         try:
+            sample = self._sample(value)
             text = measure_sample(sample, define(), self._places).text
             if breaches := reply_breaches(text, agent, override, settings=self._settings):
                 raise CheckFailed(
                     f"{'; '.join(breaches)}.\n"
-                    "Defer the rest to a file, as `output-economy lever reply` does, or raise levers.reply."
+                    "The limits are levers.reply in the settings. To fit a reply: output-economy lever reply FILE"
                 )
-        except (CheckFailed, InputError) as problem:
+        except OutputEconomyError as problem:
             self._recorder.refuse(surface)
             raise type(problem)(inert(f"{surface}: {problem}")) from None
         return self._check(surface, sample, define(refs, keep, scrub), {})
