@@ -8,8 +8,8 @@ from .definition import Definition, Selectors, define
 from .document import RECOVERY_KEYS, Document, read
 from .facts import find_advice, find_refs
 from .measurement import Measurement
-from .places import Places, places_of
-from .sample import Part, Sample
+from .places import NOWHERE, Places, places_of
+from .sample import Kind, Part, Sample
 from .scrub import Scrubber
 from .selectors import select
 from .tools import tool_keeps, tool_shape
@@ -34,7 +34,8 @@ def measure(
 
 
 def measure_sample(sample: Sample, definition: Definition, places: Places) -> Measurement:
-    documents = [read(part, places) for part in sample.parts]
+    # A committed file reads the same on every machine, even where it names this one's folders.
+    documents = [read(part, NOWHERE if sample.kind == "files" else places) for part in sample.parts]
     defaults = sample.kind not in ("tools", "files")
     handles = find_refs(documents, definition.refs) if defaults or definition.refs else ()
 
@@ -67,7 +68,7 @@ def measure_sample(sample: Sample, definition: Definition, places: Places) -> Me
         hints=hints,
         keeps=tuple(sorted(keeps)),
         text=text,
-        shape=tool_shape(documents[0].tree) if sample.kind == "tools" else _shape(documents),
+        shape=_shape(sample.kind, documents),
         handles=handles,
         missing=tuple(missing),
         stand_ins=tuple(sorted(stand_ins)),
@@ -87,13 +88,16 @@ def _keep_name(document: Document, name: str) -> str:
     return f"{document.part.channel}:{name}" if document.part.channel else name
 
 
-def _shape(documents: list[Document]) -> dict[str, int]:
+def _shape(kind: Kind, documents: list[Document]) -> dict[str, int]:
+    if kind == "tools":
+        return tool_shape(documents[0].tree)
     if len(documents) == 1 and not documents[0].part.label:
         return _rows(documents[0])
     shape: Counter[str] = Counter()
     for document in documents:
         label = document.part.label
-        shape.update({f"{label} {row}": size for row, size in _rows(document).items()} or {label: document.size})
+        rows = {} if kind == "files" else _rows(document)
+        shape.update({f"{label} {row}": size for row, size in rows.items()} or {label: document.size})
     return dict(shape)
 
 

@@ -117,15 +117,25 @@ def _decoded(text: str) -> Any:
         return text
 
 
+def _only_groups(pattern: re.Pattern[str], text: str) -> str:
+    """Replace each match by its groups, several times faster than `sub` with a template on Python 3.11."""
+    return "".join(filter(None, pattern.split(text)))
+
+
 def _compact(text: str) -> str:
     return "\n".join(_json_documents(text)) + "\n" * text.endswith("\n") if " " in text or "\n" in text else text
 
 
 def _without_nulls(text: str) -> str:
-    return _FIRST_NULL.sub(r"\1\2", _LATER_NULL.sub(r"\1", text)) if "null" in text else text
+    for pattern in (_LATER_NULL, _FIRST_NULL):
+        if "null" in text:
+            text = _only_groups(pattern, text)
+    return text
 
 
 def _unescaped(text: str) -> str:
+    if "\\u" not in text:
+        return text
     return _ESCAPES.sub(lambda match: encode(_decoded(f'"{match[1]}"'))[1:-1].decode() if match[1] else match[0], text)
 
 
@@ -134,7 +144,7 @@ def _without_colour(text: str) -> str:
 
 
 def _without_escaped_colour(text: str) -> str:
-    return _ESCAPED_COLOUR.sub(r"\1", text)
+    return _only_groups(_ESCAPED_COLOUR, text) if "\\u001" in text else text
 
 
 def _without_padding(text: str) -> str:
