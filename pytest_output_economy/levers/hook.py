@@ -14,13 +14,13 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import read_text, state_folder
-from ..settings import FILES, Settings, find_root, table_in
+from ..settings import Settings, find_root, load
 from .conversations import forget, forget_old, memory_file
 from .digests import utf8
 from .frame import attempt
 from .ledgers import HOOK_LIMIT, append_line, record_event, record_failure, record_saving
 from .loops import Loop, call_signature, current_loop, signature
-from .switches import LEVERS, OPTIONS, Lever, is_blocking, is_on
+from .switches import Lever, is_blocking, is_on, is_plausible
 
 Event = Mapping[str, Any]
 Answer = dict[str, Any]
@@ -51,28 +51,27 @@ def answer(data: bytes, environment: Mapping[str, str]) -> Answer | None:
 
 def _read_settings(start: Path) -> Settings:
     """Loading jsonschema would take longer than the whole answer may, so only what the hook reads is checked."""
-    root = find_root(start)
-    tables = (table_in(read_text(root / name, name), name) for name in FILES if (root / name).is_file())
-    settings = Settings(root, table=next(filter(None, tables), {}))
+    settings = load(start, validated=False)
     for key, value in settings.section("levers").items():
-        is_switch = key in ("enabled", *LEVERS) and isinstance(value, bool)
-        if not is_switch and (key not in OPTIONS or (key == "mode" and value not in ("advisory", "blocking"))):
+        if not is_plausible(key, value):
             raise InputError(f"The setting levers.{key} is not valid. For the fix, run: output-economy doctor")
     return settings
 
 
 def _session_start(event: Event, settings: Settings) -> Answer | None:
     # Only a resumed conversation still holds what it was sent.
-    if event.get("source") != "resume":
-        forget(settings, event["session_id"])
-    _forget_calls(event, settings)
-    forget_old(settings)
-    context, problems = _boot_context(event["session_id"], settings)
+    fresh = event.get("source") != "resume"
+    with suppress(OSError):
+        if fresh:
+            forget(settings, event["session_id"])
+        _forget_calls(event, settings)
+        forget_old(settings)
+    context, problems = _boot_context(event["session_id"], fresh, settings)
     reply = _output(event, additionalContext=context) if context else {}
     return reply | ({"systemMessage": f"output-economy hook: {' '.join(problems)}"} if problems else {})
 
 
-def _boot_context(conversation: str, settings: Settings) -> tuple[str, list[str]]:
+def _boot_context(conversation: str, fresh: bool, settings: Settings) -> tuple[str, list[str]]:
     from .delta import boot_delta
 
     whole, sent, problems = "", "", []
@@ -83,7 +82,7 @@ def _boot_context(conversation: str, settings: Settings) -> tuple[str, list[str]
             problems.append(str(error))
             continue
         whole += f"{name}:\n{text}"
-        sent += f"{name}:\n" + boot_delta(text, conversation, source=name, settings=settings)
+        sent += f"{name}:\n" + boot_delta(text, conversation, source=name, fresh=fresh, settings=settings)
     if len(sent) > HOOK_LIMIT:  # The host shows only a preview, so none of it counts as sent.
         forget(settings, conversation)
     elif sent and is_on(settings, "boot-delta"):

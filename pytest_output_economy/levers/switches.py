@@ -19,7 +19,7 @@ Lever = Literal[
 ]
 LEVERS: tuple[Lever, ...] = get_args(Lever)
 # The keys of the settings that are not switches.
-OPTIONS = ("mode", "profiles", "boot", "controllers", "reply")
+OPTIONS = {"mode": str, "profiles": dict, "boot": list, "controllers": list, "reply": dict}
 
 
 def is_on(settings: Settings, lever: Lever) -> bool:
@@ -28,6 +28,13 @@ def is_on(settings: Settings, lever: Lever) -> bool:
         raise ValueError(f"There is no lever {lever!r}. Known: {', '.join(LEVERS)}.")
     switches = settings.section("levers")
     return bool(switches.get("enabled", True) and switches.get(lever, True))
+
+
+def is_plausible(key: str, value: object) -> bool:
+    """Whether a setting is known and of the right type, for a caller that cannot wait for the schema."""
+    if key == "mode":
+        return value in ("advisory", "blocking")
+    return type(value) is (bool if key in ("enabled", *LEVERS) else OPTIONS.get(key))
 
 
 def is_blocking(settings: Settings) -> bool:

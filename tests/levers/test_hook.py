@@ -124,7 +124,9 @@ def test_a_boot_file_that_is_absent_or_outside_the_project_is_reported(host, pro
     assert "gone.md: cannot be read" in message
 
 
-@pytest.mark.parametrize("setting", ["levers.patch_economy = false", 'levers.enabled = "no"', "[[["])
+@pytest.mark.parametrize(
+    "setting", ["levers.patch_economy = false", 'levers.enabled = "no"', "levers.boot = 'a'", "[[["]
+)
 def test_with_broken_settings_it_denies_nothing_and_tells_the_user(host, project, setting):
     project.settings(f"{BLOCKING}\n{setting}")
     project.write("a.txt", FILE)
@@ -141,6 +143,9 @@ def test_bad_input_breaks_no_call_and_is_recorded(project, data):
 def test_an_unwritable_folder_or_an_unknown_event_breaks_no_call(host, project):
     project.write(".output-economy", "a file in the folder's place")
     assert [host.ran("make"), host.send("Stop")] == [{}, {}]
+    project.settings('levers.boot = ["STATE.md"]')
+    project.write("STATE.md", STATE)
+    assert host.start("resume") == {"additionalContext": f"STATE.md:\n{STATE}"}
 
 
 def test_the_project_is_the_sessions_wherever_the_shell_has_gone(host, project, monkeypatch):
@@ -157,4 +162,4 @@ def test_it_loads_no_slow_library(project):
     assert "Keep the API" in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "tomllib" in loaded
-    assert not loaded & {"jsonschema", "msgspec", "pytest", "rich", "markdown_it"}
+    assert not loaded & {"jsonschema", "msgspec", "pytest", "rich", "markdown_it", "click"}
