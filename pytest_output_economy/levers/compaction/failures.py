@@ -1,0 +1,110 @@
+"""What the tools' readers find, grouped by cause in bounded memory."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .lines import outline
+
+_MOST_CAUSES = 1_500
+_MOST_IN_A_FAMILY = 300
+_MOST_SITES = 10_000
+_MOST_ALIKE = 4
+_MOST_CASES = 3
+_MOST_TOTALS = 20
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`lines` holds the message, then its details. `origin` is where it was raised, if not at `place`."""
+
+    lines: Sequence[str]
+    place: str = ""
+    test: str = ""
+    origin: str = ""
+    #: A linter's or a compiler's code for it.
+    rule: str = ""
+    #: What the test printed.
+    printed: Sequence[str] = ()
+    is_warning: bool = False
+
+
+@dataclass
+class Site:
+    """A place that failed, with the first few of its test's parameter sets."""
+
+    cases: list[str] = field(default_factory=list)
+    times: int = 0
+
+
+@dataclass
+class Cause:
+    """Failures with one message and one origin. `rank` counts the earlier causes of its family."""
+
+    first: Failure
+    lines: tuple[str, ...]
+    rank: int
+    times: int = 0
+    #: Further failures at its place whose messages differ only in their numbers and quoted values.
+    alike: int = 0
+    sites: dict[tuple[str, str], Site] = field(default_factory=dict)
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.totals: list[str] = []
+        self.causes: dict[tuple[str, ...], Cause] = {}
+        #: The number of failures under each rule, or under "" for those with none.
+        self.counts: Counter[str] = Counter()
+        self._families: Counter[str] = Counter()
+        self._alike: dict[tuple[str, ...], list[Cause]] = {}
+        self._sites = 0
+
+    def add_total(self, line: str) -> None:
+        self.totals.append(" ".join(line.split()))
+        if len(self.totals) > _MOST_TOTALS:
+            del self.totals[_MOST_TOTALS // 2]
+
+    def add(self, failure: Failure) -> None:
+        self.counts[failure.rule if failure.rule in self.counts or len(self.counts) < _MOST_CAUSES else ""] += 1
+        lines = tuple(_ADDRESS.sub("", line) for line in failure.lines) or ("failed",)
+        key = (failure.origin, *lines)
+        cause = self.causes.get(key) or self._new_cause(key, failure, lines)
+        if not cause:
+            return
+        cause.times += 1
+        test, case = split_case(failure.test)
+        if (failure.place, test) not in cause.sites:
+            if cause.sites and self._sites >= _MOST_SITES:
+                return
+            self._sites += 1
+        site = cause.sites.setdefault((failure.place, test), Site())
+        site.times += 1
+        if case and len(site.cases) < _MOST_CASES:
+            site.cases.append(case)
+
+    def _new_cause(self, key: tuple[str, ...], failure: Failure, lines: tuple[str, ...]) -> Cause | None:
+        """A family is a rule or a place. A new one always has room, so that a common failure cannot hide a rare one."""
+        family = failure.rule or failure.origin or failure.place
+        wording = lines[0] if failure.rule else outline(_QUOTED.sub("", lines[0]))
+        likeness = (failure.place, split_case(failure.test)[0], failure.origin, wording)
+        alike = self._alike.get(likeness, [])
+        if len(alike) == _MOST_ALIKE:
+            alike[-1].alike += 1
+            return None
+        rank = self._families[family]
+        if rank >= _MOST_IN_A_FAMILY or len(self.causes) >= (_MOST_CAUSES if rank else 2 * _MOST_CAUSES):
+            return None
+        self._families[family] += 1
+        cause = self.causes[key] = Cause(failure, lines, rank)
+        self._alike[likeness] = [*alike, cause]
+        return cause
+
+
+def split_case(test: str) -> tuple[str, str]:
+    """Return a test's name, and the parameters in brackets after it."""
+    name, bracket, case = test.partition("[")
+    return (name, case[:-1]) if bracket and case.endswith("]") and not name.endswith(" ") else (test, "")

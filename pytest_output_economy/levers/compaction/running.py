@@ -1,0 +1,78 @@
+"""Run a command, keep its masked log, and deliver the summary, or else everything."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from ...errors import InputError
+from ...settings import Settings
+from ..frame import attempt
+from ..ledgers import FAILED_SHELL_LIMIT, SHELL_LIMIT, record_failure, record_saving
+from .logs import Log
+from .masking import mask_stream
+from .process import chunks_of, ending, exit_code, started
+from .summary import Summary, summarise
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`log_bytes` is the size of the masked output. It and `log` are None where no log was kept."""
+
+    exit_code: int
+    compacted: bool = False
+    tools: tuple[str, ...] = ()
+    log: str | None = None
+    log_bytes: int | None = None
+
+
+def run_compacted(
+    command: Sequence[str], settings: Settings, show: Callable[[bytes], None], escape: Callable[[str], str]
+) -> Outcome:
+    """Pass `show` what the reader should get. An OSError means that the command could not be started."""
+    with ExitStack() as stack:
+        child = stack.enter_context(started(command, subprocess.PIPE))
+        pieces = mask_stream(chunks_of(child), os.environ)
+        log, unlogged = _write_log(pieces, settings, stack)
+        for piece in unlogged:
+            show(piece)
+        code = child.wait()
+        if log is None:
+            return Outcome(exit_code(code))
+
+        def summarised() -> Summary:
+            log.keep()
+            return summarise(log.file, _shown_path(log.path), Path.cwd(), ending(code), escape)
+
+        summary = attempt(settings, "compaction", summarised, otherwise=Summary(None))
+        if summary.text is None:
+            for piece in log.pieces():
+                show(piece)
+        else:
+            show(text := summary.text.encode(errors="replace"))
+            record_saving(settings, "compaction", log.size, len(text), FAILED_SHELL_LIMIT if code else SHELL_LIMIT)
+        return Outcome(exit_code(code), summary.text is not None, summary.tools, str(log.path), log.size)
+
+
+def _write_log(pieces: Iterator[bytes], settings: Settings, stack: ExitStack) -> tuple[Log | None, Iterator[bytes]]:
+    """Return the log. If it cannot be written, return the whole output instead: a cut needs somewhere to point."""
+    log, piece = None, b""
+    try:
+        log = Log(settings.root)
+        stack.callback(log.close)
+        for piece in pieces:
+            log.write(piece)
+    except (OSError, InputError) as error:
+        record_failure(settings, "compaction", error)
+        return None, chain(log.pieces() if log else (), [piece], pieces)
+    return log, iter(())
+
+
+def _shown_path(path: Path) -> str:
+    try:
+        return min(os.path.relpath(path), str(path), key=len)
+    except ValueError:  # On Windows, it is on another drive.
+        return str(path)

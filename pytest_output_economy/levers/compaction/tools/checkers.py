@@ -1,0 +1,109 @@
+"""ruff, mypy and tsc, in their short forms and in those that quote the source."""
+
+import re
+
+from ..excerpt import Digest
+from ..failures import Failure
+from ..lines import Lines
+from .reader import Reader
+
+_RUFF_TITLE = r"(?P<rule>[A-Z]+\d+|[a-z]+(?:-[a-z]+)*(?=:)):? (?:\[\*\] )?(?P<message>.*)"
+_RUFF_FILE = r"\.(?:pyi?|toml|md|ipynb(?::cell \d+)?)"
+
+
+class Ruff(Reader):
+    name = "ruff"
+    signature = re.compile(r"\.(?:pyi?|ipynb:cell \d+):\d+:\d+(?:\n +\||: (?:[A-Z]+\d+ |[a-z]+-[a-z-]+: ))")
+
+    _CONCISE = re.compile(rf"(?P<place>\S.*?{_RUFF_FILE}:\d+):\d+: (?!error:|note:|warning:){_RUFF_TITLE}")
+    _TITLE = re.compile(_RUFF_TITLE)
+    _ARROW = re.compile(rf" *--> (.+{_RUFF_FILE}:\d+):\d+$")
+    _SOURCE = re.compile(r" *\d* [|+-](?: |$)| *(?:= )?(?:help|note|info): | *(?:-->|:::) |\.\.\.$| *-$")
+    _TOTALS = re.compile(r"Found \d+ errors?(?: \(.*\))?\.$|\[\*\] \d+ fixable|No fixes available")
+
+    def read(self, line: str, lines: Lines) -> bool:
+        if self._TOTALS.match(line):
+            self.findings.add_total(line)
+            return True
+        if title := self._CONCISE.match(line):
+            place = title["place"]
+        elif (arrow := self._ARROW.match(lines.peek() or "")) and (title := self._TITLE.match(line)):
+            place = arrow[1]
+        else:
+            return False
+        lines.skip(self._SOURCE)
+        self.findings.add(Failure([f"{title['rule']} {title['message']}"], place, rule=title["rule"]))
+        return True
+
+
+class Mypy(Reader):
+    name = "mypy"
+    signature = re.compile(r"\.pyi?(?::\d+){1,4}: (?:error|note):")
+
+    _FINDING = re.compile(r"(\S.*?\.pyi?(?::\d+)?)(?::\d+){0,3}: (error|warning|note):(?: +|$)(.*)")
+    _RULE = re.compile(r"\[([a-z-]+)\]$")
+    _MARKER = re.compile(r" +\^~*$")
+    _TOTALS = re.compile(r"Found \d+ errors? in \d+ files?|Success: no issues found")
+    _LONGEST_WRAP = 12
+
+    def read(self, line: str, lines: Lines) -> bool:
+        if self._TOTALS.match(line):
+            self.findings.add_total(line)
+            return True
+        finding = self._FINDING.match(line)
+        if not finding:
+            return False
+        place, level, start = finding.groups()
+        message = " ".join(" ".join([start, *self._wrapped(lines)]).split())
+        notes = Digest(first=4, last=1)
+        while (note := self._FINDING.match(lines.peek() or "")) and note.group(1, 2) == (place, "note"):
+            if not note[3].startswith("See https://"):
+                notes.add(note[3])
+            next(lines)
+        rule = self._RULE.search(message)
+        if level != "error":
+            message = f"{level}: {message}"
+        self.findings.add(
+            Failure([message, *notes.lines()], place, rule=rule[1] if rule else "", is_warning=level != "error")
+        )
+        return True
+
+    def _wrapped(self, lines: Lines) -> list[str]:
+        """`--pretty` wraps a message, then quotes the source and marks the place."""
+        for distance in range(self._LONGEST_WRAP):
+            line = lines.peek(distance)
+            if line is None or self._FINDING.match(line):
+                break
+            if self._MARKER.match(line):
+                return [next(lines) for _ in range(distance + 1)][:-2]
+        return []
+
+
+class Tsc(Reader):
+    name = "tsc"
+    signature = re.compile(r"error TS\d+: ")
+
+    _FINDING = re.compile(r"(?:(\S.*?)(?:\((\d+),\d+\):|:(\d+):\d+ -) )?error (TS\d+): (.*)")
+    _SOURCE = re.compile(r"\s*$| *\d+ .*| +~*$|\.\.\.$|  \S.*:\d+:\d+(?: - |$)|    ")
+    _TOTALS = re.compile(r"Found \d+ errors?(?: in \d+ files|(?= in the same file| in \S+:\d+$|\.$))")
+    _TABLE = re.compile(r" +\d+  \S+:\d+$")
+
+    def read(self, line: str, lines: Lines) -> bool:
+        if totals := self._TOTALS.match(line):
+            self.findings.add_total(totals[0])
+            return True
+        if line == "Errors  Files":
+            lines.skip(self._TABLE)
+            return True
+        finding = self._FINDING.match(line)
+        if not finding:
+            return False
+        path, plain, pretty, rule, message = finding.groups()
+        reasons = Digest(first=1, last=2)
+        for reason in lines.until(lambda row: not row.startswith("  ")):
+            reasons.add(reason)
+        if pretty:
+            lines.skip(self._SOURCE)
+        place = f"{path}:{plain or pretty}" if path else ""
+        self.findings.add(Failure([f"{rule} {message}", *reasons.lines()], place, rule=rule))
+        return True

@@ -1,0 +1,205 @@
+"""pytest, with any style of traceback."""
+
+import re
+from dataclasses import replace
+
+from ..excerpt import Digest
+from ..failures import Failure, Findings, split_case
+from ..lines import Lines
+from .reader import MOST_NAMES, Reader, Stack, apart
+from .tracebacks import Traceback
+
+_COUNTS = r"(?:\d+ (?:passed|failed|errors?|skipped|deselected|x\w+|warnings?|subtests? \w+)[\w, ]*|no tests ran)"
+_TOTALS = re.compile(rf"(?:=+ )?({_COUNTS}) in [\d.]+s(?: \([\w:, ]+\))?(?: =+)?$")
+_SECTION = re.compile(r"=+ (\w.*) =+$")
+_TEST = re.compile(r"_+ (?!_ )(\S.*) _+$")
+_CAPTURED = re.compile(r"-+ Captured .* -+$")
+_REPORT = re.compile(r"-+ (?:generated \w+ |coverage: |benchmark).* -+$")
+_PHASE = re.compile(r"ERROR (?:at (\w+ of )|(collecting ))")
+_OUTCOME = re.compile(r"(FAILED|ERROR|SUBFAIL\S*) (?:.*? )??([^\s:]+\.\w+)(?:::([^\[]+?(?:\[.*?\])?))?(?: - (.*))?$")
+_ONLY_SUBTESTS = re.compile(r"contains \d+ failed subtests?$")
+_CRASH = re.compile(r"(?:Fatal Python error|Windows fatal exception): .*")
+_CRASH_DUMP = re.compile(r"$|(?:Current t|T)hread 0x|Extension modules: |  \S")
+_CRASH_FRAME = re.compile(r'  File "(.+)", line (\d+) in (\S+)')
+_ONE_LINE = re.compile(r"(\S+\.py:\d+): (.+)")
+_WARNING = re.compile(r"  (?:\S*-packages[/\\])?(\S.*?:\d+): (\w+: .*)")
+_WARNED_BY = re.compile(r" |\S+\.\w+(?:::|:\d+$|: \d+ warnings?$|$)|-- Docs: ")
+_BANNER = re.compile(
+    r"platform \S+ -- Python|(?:rootdir|configfile|testpaths|plugins|cachedir|asyncio|created): |hypothesis profile"
+    r"|collect(?:ing|ed) (?:\.\.\.|\d+ items?)|\d+ workers? \[|scheduling tests via|bringing up nodes"
+)
+_PROGRESS = re.compile(
+    r"(?:\S+\.\w+ )?[.FEsxXRu,-]+ *(?:\[ *[\d/%]+\])?$|\S+\.py $"
+    r"|\S+::\S.* (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))? *(?:\[ *[\d/%]+\])?$"
+    r"|\[gw\d+\] (?:\[ *\d+%\] )?[A-Z]+ |\S+::\S+ $"
+)
+_FAILING = re.compile(r" (?:FAILED|ERROR)\b|(?:^| )[.sxX]*[FE][.FEsxX]*(?: |$)")
+_KNOWN_SECTIONS = (
+    *("test session starts", "FAILURES", "ERRORS", "warnings summary", "short test summary info"),
+    *("PASSES", "XPASSES", "XFAILURES", "tests coverage"),
+)
+_NARROWEST = 40
+_LONGEST_NESTED_RUN = 3_000
+
+
+class Pytest(Reader):
+    name = "pytest"
+    signature = re.compile(rf"\n(?:=+ (?:test session starts|FAILURES|ERRORS) =|(?:=+ )?{_COUNTS} in [\d.]+s)")
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self._start_run()
+
+    def read(self, line: str, lines: Lines) -> bool:
+        if totals := _TOTALS.match(line):
+            self.findings.add_total(totals[1])
+            self._add_homeless()
+            self._start_run()
+            return True
+        if section := _SECTION.match(line):
+            self._section = section[1].removesuffix(" (final)")
+            if self._section in _KNOWN_SECTIONS:
+                self._among_failures = self._section in ("FAILURES", "ERRORS")
+            return self._section in _KNOWN_SECTIONS
+        # A test may have printed a heading of its own, so the failures go on under any that is unknown.
+        if self._among_failures and _is_heading(_TEST, line):
+            self._read_failure(line, lines)
+            return True
+        match self._section:
+            case "test session starts":
+                return self._read_progress(line) or self._read_crash(line, lines)
+            case "FAILURES":
+                return self._read_one_line(line)
+            case "warnings summary":
+                return self._read_warning(line)
+            case "short test summary info":
+                return self._read_outcome(line)
+        return False
+
+    def finish(self) -> None:
+        self._add_homeless()
+        if self._failing.total and not (self._told or self._told_in_lines):
+            self.findings.add(Failure(["the run ended before it explained these:", *self._failing.lines()]))
+
+    def _start_run(self) -> None:
+        self._section = "test session starts"
+        self._among_failures = self._told_in_lines = False
+        self._told: set[str] = set()
+        self._failing = Digest(first=10, last=10)
+        # A fixture's traceback does not name the test's file. The short summary, further on, does.
+        self._homeless: dict[str, list[Failure]] = {}
+        self._waiting = 0
+
+    def _add_homeless(self) -> None:
+        for failures in self._homeless.values():
+            for failure in failures:
+                self.findings.add(failure)
+
+    def _read_progress(self, line: str) -> bool:
+        if not _PROGRESS.match(line):
+            return bool(_BANNER.match(line))
+        if _FAILING.search(line):
+            self._failing.add(line)
+        return True
+
+    def _read_one_line(self, line: str) -> bool:
+        if one_line := _ONE_LINE.match(line):
+            self.findings.add(Failure([one_line[2]], one_line[1]))
+            self._told_in_lines = True
+        return bool(one_line)
+
+    def _read_failure(self, line: str, lines: Lines) -> None:
+        title = line.strip("_").strip().removeprefix("[doctest] ")
+        phase = _PHASE.match(title)
+        test = title[phase.end() :] if phase else title
+        traceback = Traceback()
+        for row in lines.until(lambda row: _ends_a_test(row) or _CAPTURED.match(row)):
+            traceback.add(row)
+        failure = traceback.failure()
+        failure = replace(failure, test=test, printed=[*failure.printed, *_printed(lines)])
+        if phase and phase[2]:
+            failure = replace(failure, test="", place=failure.place or test)
+        elif phase:
+            failure = replace(failure, test=phase[1] + test, place="", origin=failure.origin or failure.place)
+
+        if len(self._told) < MOST_NAMES:
+            self._told.add(split_case(test)[0])
+        if failure.lines and _ONLY_SUBTESTS.match(failure.lines[0]):
+            return
+        if failure.place or self._waiting >= MOST_NAMES // 10:
+            self.findings.add(failure)
+        else:
+            self._homeless.setdefault(test, []).append(failure)
+            self._waiting += 1
+
+    def _read_crash(self, line: str, lines: Lines) -> bool:
+        """The interpreter lists each thread's frames, innermost first."""
+        crash = _CRASH.search(line)
+        if not crash:
+            return False
+        stack, test, is_current = Stack(), "", False
+        for row in lines.until(lambda row: not _CRASH_DUMP.match(row)):
+            if "hread 0x" in row:
+                is_current = row.startswith("Current")
+            elif is_current and (frame := _CRASH_FRAME.match(row)) and not test:
+                stack.add(frame[1], frame[2])
+                test = frame[3] if frame[3].startswith("test") else ""
+        place = stack.last if test else stack.first
+        self.findings.add(Failure([crash[0]], place, test, apart(stack.first, place)))
+        return True
+
+    def _read_warning(self, line: str) -> bool:
+        if warning := _WARNING.match(line):
+            self.findings.add(Failure([warning[2]], warning[1], is_warning=True))
+        return bool(_WARNED_BY.match(line))
+
+    def _read_outcome(self, line: str) -> bool:
+        """The short summary repeats the tracebacks, and matters only where they are turned off."""
+        outcome = _OUTCOME.match(line)
+        if not outcome:
+            return line.startswith("PASSED ")
+        kind, path, test, message = outcome.groups("")
+        test = test.replace("::", ".")
+        if waiting := self._homeless.get(test):
+            self.findings.add(replace(waiting.pop(0), place=path))
+        elif not (self._told_in_lines or kind.startswith("SUB") or (split_case(test)[0] or path) in self._told):
+            self.findings.add(Failure([message or kind.lower()], path, test))
+        return True
+
+
+def _is_heading(pattern: re.Pattern[str], line: str) -> bool:
+    return len(line) >= _NARROWEST and bool(pattern.match(line))
+
+
+def _ends_a_test(line: str) -> bool:
+    if line.startswith("_"):
+        return _is_heading(_TEST, line)
+    return _is_heading(_SECTION, line) or bool(_TOTALS.match(line)) or _is_heading(_REPORT, line)
+
+
+def _printed(lines: Lines) -> list[str]:
+    """Return the gist of the output that pytest captured from a test."""
+    digest = Digest(first=0, last=2)
+    while (line := lines.peek()) is not None:
+        section = _SECTION.match(line)
+        nested = _nested_run(lines) if section and section[1] == "test session starts" else 0
+        if not nested and _ends_a_test(line):
+            break
+        for _ in range(nested or 1):
+            if not (_CAPTURED.match(line := next(lines)) or (nested and _SECTION.match(line))):
+                digest.add(line)
+    return digest.lines()
+
+
+def _nested_run(lines: Lines) -> int:
+    """Return the length of a run of pytest that a test printed, or 0 if the outer run does not go on after it."""
+    length = 0
+    for distance in range(_LONGEST_NESTED_RUN):
+        line = lines.peek(distance)
+        if line is None:
+            break
+        if length and _ends_a_test(line):
+            return length
+        if _TOTALS.match(line):
+            length = distance + 1
+    return 0

@@ -1,0 +1,166 @@
+import io
+import re
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_output_economy.levers.compaction import compact
+from pytest_output_economy.levers.compaction.summary import LIMIT, summarise
+from pytest_output_economy.report.wording import inert
+
+
+def chatter(count):
+    return "".join(f"copied item {number}\n" for number in range(count))
+
+
+def word(number):
+    """A distinct word for each number, since lines that differ only in digits count as one."""
+    return "".join("ghijklmnop"[int(digit)] for digit in str(number))
+
+
+def summary_of(output):
+    summary = compact(output, "run.log")
+    assert len(summary) < LIMIT
+    assert len(summary.encode()) <= len(output.encode())
+    return summary
+
+
+def test_short_output_is_left_as_it_is():
+    output = "a\tb\n\n" + chatter(80)
+    assert summary_of(output) == output
+
+
+def test_unknown_output_keeps_its_head_its_errors_and_its_tail():
+    output = chatter(30_000) + "ld: cannot find -lssl\n  wanted by net.o\n" + chatter(30_000) + "done"
+    summary = summary_of(output)
+    assert summary.startswith("copied item 0\n")
+    assert "[lines 11-29997 cut]\ncopied item 29997\n" in summary
+    assert "ld: cannot find -lssl\n  wanted by net.o\n" in summary
+    body, cut = re.fullmatch(r"(.*done\n)\[([\d,]+) bytes cut: run.log\]\n", summary, re.DOTALL).groups()
+    assert len(body) + int(cut.replace(",", "")) == len(output)
+
+
+def test_a_repeated_error_is_counted():
+    output = "".join(f"{chatter(9)}ERROR retry {number}\n" for number in range(400))
+    assert "ERROR retry 0 [400 like this]" in summary_of(output)
+
+
+def test_a_flood_of_mild_lines_does_not_hide_a_grave_one():
+    flood = "".join(f"warning: {word(n)} is old\ncould not cache {word(n)}\n" for n in range(1_000))
+    assert "FATAL: disk is full" in summary_of(flood + "FATAL: disk is full\n" + flood)
+
+
+def test_an_error_inside_a_very_long_line_is_kept():
+    summary = summary_of("start " + "a " * 200_000 + "TypeError: not a list " + "b " * 200_000 + "end")
+    assert re.match(r"start .*\[\.\.\.\].*TypeError: not a list .*\[\.\.\.\].* end\n", summary)
+
+
+def test_a_progress_bar_leaves_its_last_frame_and_an_error_that_it_overwrote():
+    frames = [f"{done}% |{'#' * done}|" for done in range(101)]
+    frames[40] = "error: mirror is down"
+    assert summary_of("\r".join(frames)).startswith(f"error: mirror is down [...] {frames[-1]}\n[")
+
+
+def test_a_common_finding_does_not_hide_a_rare_one():
+    common = [f"m{n}.py:1:8: F401 [*] `{word(n)}` imported but unused\n" for n in range(3_000)]
+    summary = summary_of("".join([*common, "z.py:9:1: F821 Undefined name `x`\n", *common[:1], "Found 3002 errors.\n"]))
+    assert "z.py:9: F821 Undefined name `x`" in summary
+    left = int(re.search(r"\+([\d,]+) more, with \1 F401", summary)[1].replace(",", ""))
+    assert left + summary.count("imported but unused") + 1 == 3_001
+
+
+def test_failures_that_differ_only_in_values_are_counted():
+    tests = [f"{f' test_it[{n}] ':_^80}\nt.py:2: in test_it\nE   assert {n} == '{word(n)}'\n" for n in range(50)]
+    summary = summary_of(f"{' FAILURES ':=^80}\n{''.join(tests)}50 failed in 0.1s\n")
+    assert "t.py:2 test_it[3]: assert 3 == 'j'\n +46 more here, with other values\n" in summary
+
+
+@pytest.mark.parametrize(
+    ("output", "facts"),
+    [
+        pytest.param(
+            f"{' test session starts ':=^80}\nt.py::test_a FAILED [ 1%]\n" + "t.py::test_b PASSED [ 2%]\n" * 500,
+            ["t.py::test_a FAILED"],
+            id="pytest is killed",
+        ),
+        pytest.param(
+            f"{'.' * 900}F\n{' short test summary info ':=^80}\nFAILED t.py::T::test_a[x - y] - boom\n1 failed in 1s\n",
+            ["t.py T.test_a[x - y]: boom"],
+            id="--tb=no",
+        ),
+        pytest.param(
+            f"{'.' * 900}F\n{' FAILURES ':=^80}\n/a/t.py:7: assert 1 == 2\n1 failed in 1s\n",
+            ["/a/t.py:7: assert 1 == 2"],
+            id="--tb=line",
+        ),
+        pytest.param(
+            f"{' FAILURES ':=^80}\n{' test_a ':_^80}\nTraceback (most recent call last):\n"
+            '  File "t.py", line 3, in test_a\n    load()\n  File "app.py", line 9, in load\n    raise OSError(1)\n'
+            "OSError: 1\n1 failed in 1s\n",
+            ["t.py:3 test_a: OSError: 1 (at app.py:9)\n["],
+            id="--tb=native",
+        ),
+        pytest.param(
+            f"{' FAILURES ':=^80}\n{' test_a ':_^80}\nE   boom\n\nt.py:3: Error\n{' Captured stdout call ':-^80}\n"
+            f"{' mine ':=^80}\n{' test_b ':_^80}\nE   bang\n\nt.py:6: Error\nbudget exceeded\n2 failed in 1s\n",
+            ["t.py:3 test_a: boom", "t.py:6 test_b: bang", "budget exceeded"],
+            id="a test and a plugin print",
+        ),
+        pytest.param(
+            "".join(f"a.ts({n},7): error TS2304: Cannot find name 'x'.\n" for n in range(1, 9)),
+            ["8x TS2304 Cannot find name 'x'.\n in a.ts:1, a.ts:2, ", "a.ts:8"],
+            id="tsc without --pretty",
+        ),
+        pytest.param(
+            "running 99 tests\n" + "test a ... ok\n" * 97 + "test b ... FAILED\nfatal runtime error: stack overflow\n",
+            ["b: failed", "stack overflow"],
+            id="a cargo test aborts",
+        ),
+    ],
+)
+def test_other_forms_of_the_tools_output_are_read(output, facts):
+    summary = summary_of(output)
+    assert len(summary) < len(output)
+    assert [fact for fact in facts if fact not in summary] == []
+
+
+def test_the_limit_holds_after_escaping():
+    output = "".join(f"error: {word(n)} " + "\u202e" * 300 + "\n" for n in range(200))
+    text = summarise(io.BytesIO(output.encode()), "run.log", None, escape=inert).text
+    assert "\u202e" not in text
+    assert len(text) < LIMIT
+
+
+def test_memory_does_not_grow_with_the_log(tmp_path):
+    def peak(megabytes):
+        with (tmp_path / "log").open("w+b") as log:
+            log.write((b"x" * 255 + b"\n") * 4_096 * megabytes)
+            tracemalloc.start()
+            summarise(log, "run.log", None)
+            _, highest = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+        return highest
+
+    assert peak(8) < 1.2 * peak(1)
+
+
+PIECES = [
+    *(f"{' FAILURES ':=^80}", f"{' test_a ':_^80}", "E   boom", "t.py:3: Error", "1 failed in 1s", "  ● a", " FAIL  a"),
+    *(
+        "--- FAIL: TestA (0s)",
+        "panic: no",
+        "error[E1]: no",
+        " --> a.rs:1:1",
+        "a.py:1: error: no",
+        "",
+        "é" * 3_000,
+        "\r",
+    ),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text("a1 :.\t\r\x00\x1b[é"), max_size=60))
+def test_any_output_gives_a_bounded_summary_that_is_never_longer(lines):
+    summary_of("\n".join(lines))
