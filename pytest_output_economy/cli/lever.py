@@ -48,7 +48,7 @@ def trim(file: str, profile: str, as_json: bool) -> None:
 @click.option("--fresh", is_flag=True, help="Send everything, as after a compaction.")
 @json_option
 def delta(file: str, conversation: str, fresh: bool, as_json: bool) -> None:
-    """Print Markdown without the sections that a conversation already has."""
+    """Leave out the sections that a conversation already has."""
     from ..levers.delta import boot_delta
 
     settings = load(Path.cwd())
@@ -61,7 +61,7 @@ def delta(file: str, conversation: str, fresh: bool, as_json: bool) -> None:
 @click.argument("file", required=False)
 @json_option
 def resume(file: str | None, as_json: bool) -> None:
-    """Print a brief from a checkpoint, by default .output-economy/checkpoint.json."""
+    """Print a brief from a checkpoint. The default FILE is .output-economy/checkpoint.json."""
     from ..levers.resume import resume_pack
 
     settings = load(Path.cwd())
@@ -98,7 +98,7 @@ def findings(files: tuple[str, ...], as_json: bool) -> None:
 @click.option("--check", is_flag=True, help="Only judge it, and exit 1 if it is over a limit.")
 @json_option
 def reply(file: str, agent: str | None, check: bool, as_json: bool) -> None:
-    """Fit a worker's reply to the output contract, and defer the rest to a file."""
+    """Fit a worker's reply to the output contract. The rest is deferred to a file."""
     from ..levers.replies import fit_reply, reply_breaches
 
     settings = load(Path.cwd())
@@ -127,7 +127,7 @@ def contract(agent: str | None, as_json: bool) -> None:
 @click.option("--fix", is_flag=True, help="Write the block where it is drifted or missing.")
 @json_option
 def agents(paths: tuple[str, ...], skip: tuple[str, ...], fix: bool, as_json: bool) -> None:
-    """Audit the Output Contract block in agent files, by default in .claude/agents."""
+    """Audit the Output Contract block in agent files. The default PATH is .claude/agents."""
     from ..levers.agents import audit_agents
     from ..report.levers import audit_text, fix_command
 

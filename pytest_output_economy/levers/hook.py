@@ -4,6 +4,8 @@ This runs around every tool call, so it imports little. It always exits 0, since
 answers `allow`, which would skip the user's permission prompt.
 """
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -28,6 +30,7 @@ Answer = dict[str, Any]
 
 def serve() -> None:
     """Answer the event on standard input. With nothing to say, print nothing."""
+    atexit.register(gc.freeze)  # Spares the collection at exit, which takes longer than most answers.
     with suppress(Exception):
         if reply := answer(sys.stdin.buffer.read(), os.environ):
             print(json.dumps(reply), flush=True)
