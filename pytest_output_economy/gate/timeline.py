@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypedDict
 
@@ -23,6 +24,7 @@ _BLOBS_AT_ONCE = 4  # One git process reads several versions, and a baseline can
 
 #: Entries still as JSON: most are the same from one commit to the next, and need no decoding to tell.
 _RawEntries = dict[str, msgspec.Raw]
+_WaiversBySurface = Mapping[str, list[Waiver]]
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ def read_timeline(settings: Settings, name: str | None, most: int) -> Timeline:
 
 def _points(repository: Repository, settings: Settings, name: str | None) -> Iterator[Point]:
     size: int | None = None
+    waiver_files_at = lru_cache(2)(partial(_waiver_files, repository, settings))
     for (commit, new), (earlier, old) in pairwise(chain(_versions(repository, settings), [_Version(None, {})])):
         assert commit is not None
         is_exact = name is not None and (name in new or name in old or not set(name) & set("*?["))
@@ -89,8 +92,8 @@ def _points(repository: Repository, settings: Settings, name: str | None) -> Ite
         heads, bases = _decoded(new, moved), _decoded(old, moved)
         if heads == bases:
             continue
-        waivers = _new_waivers(repository, settings, commit, earlier) if earlier else {}
-        findings = tuple(_findings(bases, heads, old, waivers))
+        waivers = _new_waivers(waiver_files_at(commit), waiver_files_at(earlier), settings.variant) if earlier else {}
+        findings = tuple(_findings(bases, heads, _renames(waivers, old, new), waivers))
         if is_exact:
             before, after = (entry["bytes"] if entry else None for entry in (findings[0].base, findings[0].head))
             name = next((each.names[0] for each in findings[0].changes if each.kind == "renamed"), name)
@@ -101,19 +104,27 @@ def _points(repository: Repository, settings: Settings, name: str | None) -> Ite
         yield Point(commit.id, commit.date, commit.subject, before, after, findings)
 
 
-def _findings(
-    bases: Entries, heads: Entries, old: _RawEntries, waivers: Mapping[str, list[Waiver]]
-) -> Iterator[Finding]:
-    renames = {
-        waiver.renamed_to: waiver
-        for waiver in chain.from_iterable(waivers.values())
-        if waiver.renamed_to in heads and waiver.renamed_to not in old and waiver.surface in old
+def _renames(waivers: _WaiversBySurface, old: _RawEntries, new: _RawEntries) -> dict[str, tuple[Waiver, Entry]]:
+    """Return, by new name, the waiver of each rename that took place and the entry under the old name."""
+    return {
+        waiver.renamed_to: (waiver, _decoded(old, [name])[name])
+        for name in waivers
+        if name in old and name not in new
+        for waiver in waivers[name]
+        if waiver.renamed_to in new and waiver.renamed_to not in old
     }
-    for name in sorted((bases.keys() | heads.keys()) - {waiver.surface for waiver in renames.values()}):
+
+
+def _findings(
+    bases: Entries, heads: Entries, renames: Mapping[str, tuple[Waiver, Entry]], waivers: _WaiversBySurface
+) -> Iterator[Finding]:
+    former_names = {waiver.surface for name, (waiver, _) in renames.items() if name in heads}
+    for name in sorted((bases.keys() | heads.keys()) - former_names):
         base, head, own = bases.get(name), heads.get(name), waivers.get(name, [])
         changes = []
-        if rename := renames.get(name):
-            base, own = _decoded(old, [rename.surface])[rename.surface], own + waivers[rename.surface]
+        if name in renames:
+            rename, base = renames[name]
+            own = own + waivers[rename.surface]
             changes.append(Change("renamed", names=(rename.surface,), waivers=(rename,)))
         if head is None:
             retiring = tuple(waiver for waiver in own if waiver.removed or waiver.renamed_to)
@@ -124,16 +135,13 @@ def _findings(
             yield Finding(name, base=base, head=head, changes=tuple(changes))
 
 
-def _new_waivers(
-    repository: Repository, settings: Settings, commit: _Commit, earlier: _Commit
-) -> dict[str, list[Waiver]]:
-    """Return the waivers that arrived after the `earlier` change to the baseline, by surface."""
-    now, then = (_waiver_files(repository, settings, each) for each in (commit, earlier))
+def _new_waivers(now: Mapping[str, str], then: Mapping[str, str], variant: str | None) -> _WaiversBySurface:
+    """Return, by surface, the waivers in the files `now` that the files at the baseline's previous change lack."""
     found = defaultdict(list)
     for file in sorted(file for file in now if now[file] != then.get(file)):
         spent = {waiver.identity for waiver in _parsed(then.get(file, ""), file)}
         for waiver in _parsed(now[file], file):
-            if waiver.variant == settings.variant and waiver.identity not in spent:
+            if waiver.variant == variant and waiver.identity not in spent:
                 found[waiver.surface].append(waiver)
     return found
 
@@ -171,8 +179,8 @@ def _versions(repository: Repository, settings: Settings) -> Iterator[_Version]:
 
 def _commits(repository: Repository, path: str) -> Iterator[_Commit]:
     options = ("--first-parent", "-m", "--root", "--follow", "--name-status", "--no-show-signature", "-z")
-    log = repository.run("log", *options, "--format=%H %cs %s", "HEAD", "--", f":(literal){path}") or ""
-    fields = iter(log.split("\0")[:-1])
+    command = ("-c", "log.diffMerges=first-parent", "log", *options, "--format=%H %cs %s")
+    fields = iter((repository.run(*command, "HEAD", "--", f":(literal){path}") or "").split("\0")[:-1])
     for header in fields:
         commit, date, subject = header.split(" ", 2)
         status, path = next(fields).strip(), next(fields)

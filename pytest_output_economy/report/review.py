@@ -51,8 +51,10 @@ class Group:
     def rest(self, shown: int) -> str:
         """Sum up the surfaces past the first `shown`, if there are any."""
         rest = self.findings[shown:]
+        if not rest:
+            return ""
         delta = sum(map(_delta, rest))
-        return f"and {len(rest):,} more" + f", {delta:+,} bytes in all" * bool(delta) if rest else ""
+        return f"and {len(rest):,} more, {delta:+,} bytes in all" if delta else f"and {len(rest):,} more"
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,10 @@ class Review:
 
     @property
     def totals(self) -> str:
-        size = f"{self.after:,} bytes" if self.before in (None, self.after) else None
-        size = size or movement("bytes", self.before or 0, self.after)
+        if self.before is None or self.before == self.after:
+            size = count(self.after, "byte")
+        else:
+            size = movement("bytes", self.before, self.after)
         return f"In all: {size}; {count(self.verdict.unchanged, 'surface')} unchanged."
 
     def row(self, group: Group, finding: Finding) -> Row:
@@ -108,7 +112,7 @@ def review(verdict: Verdict, update_command: str | None = None) -> Review:
     update_command = update_command or UPDATE_COMMAND + f" --output-economy-variant={run.variant}" * bool(run.variant)
     grouped = defaultdict(list)
     for finding in verdict.findings:
-        for key in groups_of(finding, verdict):
+        for key in _groups_of(finding, verdict):
             grouped[key].append(finding)
     causes = [*run.interrupted, *run.gaps, *(f"narrowed by {each}" for each in run.narrowed)]
     advice = {
@@ -136,7 +140,7 @@ def review(verdict: Verdict, update_command: str | None = None) -> Review:
     return Review(verdict, headline, notes, groups, before, after, extras, sections(run.attachments))
 
 
-def groups_of(finding: Finding, verdict: Verdict) -> Iterator[str]:
+def _groups_of(finding: Finding, verdict: Verdict) -> Iterator[str]:
     """Yield the groups that show a surface: for what is wrong with the run, then for how it differs from the base."""
     if finding.clash:
         yield "clashes"
@@ -160,7 +164,7 @@ def phrases(finding: Finding) -> list[str]:
     if head is None:
         return [f"was removed ({count(base['bytes'], 'byte')})" if base else "was removed"]
     if base is None:
-        return [size_of(head)]
+        return [_size_of(head)]
     changes = sorted(finding.changes, key=lambda change: (bool(change.waivers), not change.is_loss))
     in_part = any(change.waivers for change in changes) and bool(finding.violations)
     said = [describe(change) + " (waived)" * (in_part and bool(change.waivers)) for change in changes]
@@ -173,7 +177,7 @@ def phrases(finding: Finding) -> list[str]:
     return said[:_MOST_PHRASES] or differences(base, head, most=2)
 
 
-def size_of(entry: Entry) -> str:
+def _size_of(entry: Entry) -> str:
     others = (metric for metric in (*CEILINGS[1:], *FLOORS) if figure(entry, metric))
     nouns = {"media": "media byte", "retries": "retried step"}
     figures = (count(figure(entry, metric), nouns.get(metric, metric[:-1])) for metric in others)
@@ -210,7 +214,7 @@ def _details(finding: Finding) -> Iterator[str]:
 def _extra_details(extras: Mapping[str, Any], finding: Finding) -> Iterator[str]:
     if "tokens" in extras:
         yield f"now {count(extras['tokens'], 'token')} ({clip(extras.get('tokenizer', 'unnamed tokenizer'))})"
-    if "shown_bytes" in extras:
+    if finding.head and extras.get("shown_bytes") not in (None, finding.head["bytes"]):
         yield f"{count(extras['shown_bytes'], 'byte')} in names, descriptions and input schemas"
     is_growing = finding.base is None or any(change.kind == "grew" for change in finding.changes)
     if extras.get("hint") and is_growing:

@@ -28,7 +28,7 @@ def render(review: Review) -> str:
         "bytes": {"base": review.before, "head": review.after},
         "unchanged": verdict.unchanged,
         "groups": {group.key: [finding.name for finding in group.findings] for group in review.groups},
-        "surfaces": {finding.name: finding_data(finding) for finding in verdict.findings},
+        "surfaces": {finding.name: _finding_data(finding) for finding in verdict.findings},
         "not_checked": verdict.not_checked,
         "failed_tests": run.failed,
         "dropped": verdict.dropped,
@@ -42,7 +42,7 @@ def render(review: Review) -> str:
     return text + "\n"
 
 
-def finding_data(finding: Finding) -> dict[str, Any]:
+def _finding_data(finding: Finding) -> dict[str, Any]:
     record = finding.record
     return {
         "failed": finding.failed,
