@@ -1,7 +1,6 @@
 """`output-economy merge`."""
 
 import os
-import shlex
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -49,8 +48,7 @@ def command(
     with suppress(InputError):  # A read-only checkout can still be checked.
         write_last_run(settings.root, verdict.run)
 
-    named = shlex.join(map(str, files)) if len(files) <= 3 else "FILES..."
-    reviewed = review(verdict, f"output-economy merge {named} --update" + " --partial" * partial)
+    reviewed = review(verdict)
     report = render(reviewed, "json" if as_json else "text", settings)
     click.echo(report.encode() if as_json else report, nl=False)
     for line in delivery.send(reviewed):

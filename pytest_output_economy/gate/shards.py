@@ -35,6 +35,7 @@ def unite(shards: Mapping[str, Run]) -> Run:
         gaps=tuple(f"{file}: {gap}" for file, run in shards.items() for gap in run.gaps if "deselected" not in gap),
         variant=runs[0].variant,
         attachments=dict(attachments),
+        sources=tuple(shards),
     )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..gate.baseline import UPDATE_COMMAND
 from ..gate.changes import Change
 from ..gate.entry import CEILINGS, FLOORS, Entry, figure
 from ..gate.timeline import own_bytes
@@ -13,7 +12,7 @@ from ..gate.verdict import Finding, Verdict
 from ..gate.waivers import Waiver
 from .explain import describe, differences
 from .tables import Table, sections
-from .terminal import detail_lines, inexact_line, next_step, staleness, summary_text
+from .terminal import detail_lines, extra_lines, inexact_line, next_step, staleness, summary_text
 from .wording import clip, count, listing, movement
 
 Tone = Literal["bad", "warn", "good", "muted"]
@@ -101,15 +100,14 @@ class Review:
         if group.key == "stale":
             return Row(name, [staleness(finding)])
         extras = self.extras.get(finding.name, {})
-        details = [*_details(finding), *_extra_details(extras, finding)]
+        details = [*_details(finding), *extra_lines(extras, finding)]
         advice = next_step(finding) if finding.violations else ""
         return Row(name, phrases(finding), details, waivers_of(finding)[:_MOST_WAIVERS], advice)
 
 
-def review(verdict: Verdict, update_command: str | None = None) -> Review:
-    """Arrange a verdict. `update_command` is what would lock this run's figures in, if that is not pytest."""
+def review(verdict: Verdict) -> Review:
+    """Arrange a verdict for the formats."""
     run = verdict.run
-    update_command = update_command or UPDATE_COMMAND + f" --output-economy-variant={run.variant}" * bool(run.variant)
     grouped = defaultdict(list)
     for finding in verdict.findings:
         for key in _groups_of(finding, verdict):
@@ -118,8 +116,8 @@ def review(verdict: Verdict, update_command: str | None = None) -> Review:
     advice = {
         "clashes": "Give each its own name, or scrub what varies.",
         "unmeasured": f"This run: {listing(causes)}. " * bool(causes)
-        + f"Run its test, or if the surface is gone: {update_command}",
-        "stale": f"Lock it in: {update_command}",
+        + f"Run its test, or if the surface is gone: {run.update_command}",
+        "stale": f"Lock it in: {run.update_command}",
     }
     groups = [
         Group(key, title, tone, sorted(grouped[key], key=lambda each: -abs(_delta(each))), advice.get(key, ""))
@@ -209,13 +207,3 @@ def _details(finding: Finding) -> Iterator[str]:
         lines = detail_lines(finding.base, finding.head, list(finding.changes))
         yield from (line.removeprefix("  ") for line in lines if not line.startswith("  size: "))
     yield from [inexact_line(change).strip() for change in finding.violations if change.inexact][:1]
-
-
-def _extra_details(extras: Mapping[str, Any], finding: Finding) -> Iterator[str]:
-    if "tokens" in extras:
-        yield f"now {count(extras['tokens'], 'token')} ({clip(extras.get('tokenizer', 'unnamed tokenizer'))})"
-    if finding.head and extras.get("shown_bytes") not in (None, finding.head["bytes"]):
-        yield f"{count(extras['shown_bytes'], 'byte')} in names, descriptions and input schemas"
-    is_growing = finding.base is None or any(change.kind == "grew" for change in finding.changes)
-    if extras.get("hint") and is_growing:
-        yield f"hint: {clip(extras['hint'], 300)}"
