@@ -1,0 +1,241 @@
+"""Work out what one host loads from the repository."""
+
+import posixpath
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ..errors import InputError
+from . import frontmatter, markdown, triggers
+from .globs import matcher
+from .hosts import Catalogue, Host, Rules
+from .tree import Tree, down_to, is_within
+
+OUTSIDE = "outside the repository"
+IGNORED = "git ignores it, or it is in a submodule"
+_MEDIA = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|mp[34]|mov|woff2?|ttf|sqlite|db)$", re.IGNORECASE)
+# A mention such as @alice, @types/node or @pytest.fixture is no dead import.
+_MEANT_AS_PATH = re.compile(r"^\.\.?/|\.(?:mdc?|mdx|txt|rst|json|ya?ml|toml)$|/[^/@]*\.[a-z]{1,4}$", re.IGNORECASE)
+_PUNCTUATION = ".,;:!?)"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Text that the agent gets. `chain` runs from the file that the host reads by name to this one, as labels."""
+
+    chain: tuple[str, ...]
+    #: The file that holds the text, past any symlinks. A command's output has none.
+    real: str
+    text: str
+    why: str
+    #: The folder whose sessions get it.
+    folder: str
+    #: A `file` is whole and may import others. The `body` of a skill imports nothing, and its `summary` is what the
+    #: agent is shown first. A `piece` is a section, or a file that the host cuts short.
+    extent: Literal["file", "body", "summary", "piece"] = "file"
+
+    @property
+    def path(self) -> str:
+        return self.chain[-1]
+
+    @property
+    def bytes(self) -> int:
+        return len(self.text.encode())
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A path that was not read, with the chain that leads to it."""
+
+    chain: tuple[str, ...]
+    why: str
+
+    @property
+    def path(self) -> str:
+        return self.chain[-1]
+
+
+@dataclass
+class Context:
+    """What one host loads. `problems` are sentences, and each fails the test."""
+
+    host: str
+    eager: list[Loaded] = field(default_factory=list)
+    lazy: list[Loaded] = field(default_factory=list)
+    unmeasured: list[Skipped] = field(default_factory=list)
+    dead: list[Skipped] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    #: The chain of every eager import, whether or not this clone has its file.
+    asked: list[tuple[str, ...]] = field(default_factory=list)
+
+
+def load(tree: Tree, host: Host, start: str, *, with_lazy: bool) -> Context:
+    """Return the context of a session that starts in the folder `start`. The gate has no use for the lazy part."""
+    loader = _Loader(tree, host, start)
+    loader.load_eager()
+    if with_lazy:
+        loader.load_lazy()
+    return loader.context
+
+
+class _Loader:
+    def __init__(self, tree: Tree, host: Host, start: str) -> None:
+        self.context = Context(host.name)
+        self._tree, self._host, self._start = tree, host, start
+        self._is_excluded = matcher(host.excludes)
+        self._seen: set[str] = set()
+        self._listed: set[str] = set()
+        self._later: list[Loaded] = []
+        self._eager = True
+        wanted = (tree.resolve(name, folder) for folder in down_to(start) for name in host.files)
+        has_files = any(real is None or tree.is_file(real) for real in wanted)
+        self._names = host.files if has_files else host.files + host.fallback
+
+    def load_eager(self) -> None:
+        folders = down_to(self._start)
+        files = self._within_cap([loaded for folder in folders for loaded in self._named_files(folder)])
+        for folder in folders:
+            for loaded, trigger in self._triggered(folder):
+                (files if trigger.eager else self._later).append(loaded)
+                if trigger.summary:
+                    files.append(replace(loaded, text=trigger.summary, why=trigger.summary_why, extent="summary"))
+        self.context.eager = self._with_imports(files)
+        if self._host.has_start_hook:
+            self._skip((self._host.settings_file,), "the output of its SessionStart hook")
+
+    def load_lazy(self) -> None:
+        self._eager = False
+        files = self._later
+        for folder in self._nested_folders():
+            why = f"for work in {self._tree.label(folder)}/"
+            files += [replace(loaded, why=why) for loaded in self._named_files(folder)]
+            files += [replace(loaded, why=why) for loaded, _ in self._triggered(folder)]
+        self.context.lazy = self._with_imports(files)
+
+    def _nested_folders(self) -> list[str]:
+        places = (*self._names, *(source.folder for source in self._sources()))
+        holders = {folder for place in places for folder in self._tree.folders_holding(place.partition("/")[0])}
+        return sorted(folder for folder in holders if folder != self._start and is_within(folder, self._start))
+
+    def _sources(self) -> tuple[Rules | Catalogue, ...]:
+        return (*self._host.rules, *self._host.catalogues)
+
+    def _named_files(self, folder: str) -> Iterator[Loaded]:
+        for name in self._names:
+            why = "no CLAUDE.md, so read in its place" if name in self._host.fallback else "read at launch"
+            loaded = self._open(posixpath.join(folder, name), folder, why)
+            if loaded and loaded.text.strip():
+                yield loaded
+                if self._host.first_only:
+                    return
+
+    def _triggered(self, folder: str) -> Iterator[tuple[Loaded, triggers.Trigger]]:
+        for source in self._sources():
+            for path in self._paths_in(posixpath.join(folder, source.folder), source.suffix):
+                loaded = self._open(path, folder, "")
+                if loaded is None or loaded.real in self._listed:
+                    continue
+                self._listed.add(loaded.real)
+                front = frontmatter.parse(loaded.text)
+                if isinstance(source, Rules):
+                    trigger = triggers.of_rule(source, front)
+                else:
+                    trigger = triggers.of_entry(source, front, self._host, loaded.path)
+                    loaded = replace(loaded, extent="body")
+                yield replace(loaded, text=front.body, why=trigger.why), trigger
+
+    def _paths_in(self, folder: str, suffix: str) -> Iterator[str]:
+        tree = self._tree
+        if tree.resolve(folder) is None:
+            self._skip((tree.label(folder),), OUTSIDE)
+        for path in tree.walk(folder):
+            if path.endswith(suffix):
+                yield path
+            elif tree.resolve(path) is None:
+                self._skip((tree.label(path),), OUTSIDE)
+        for path in tree.ignored_in(folder) if self._eager else ():
+            if not path.endswith(".DS_Store"):
+                self._skip((tree.label(path),), IGNORED)
+
+    def _open(self, path: str, folder: str, why: str, importers: tuple[str, ...] = ()) -> Loaded | None:
+        """Read a file, or note why it is there and cannot be measured."""
+        tree = self._tree
+        real = tree.resolve(path)
+        if real is not None and not tree.is_file(real):
+            if self._eager and not tree.is_folder(real) and tree.is_on_disk(real):
+                self._skip((*importers, tree.label(path)), IGNORED)
+            return None
+        chain = (*importers, tree.label(path))
+        if real is None or _MEDIA.search(real):
+            self._skip(chain, OUTSIDE if real is None else "not text")
+            return None
+        if self._is_excluded(path):
+            return None
+        try:
+            return Loaded(chain, real, tree.text(real), why, folder)
+        except InputError as error:
+            if self._eager:
+                raise
+            self._skip(chain, str(error).removeprefix(f"{tree.label(real)}: "))
+            return None
+
+    def _with_imports(self, files: list[Loaded]) -> list[Loaded]:
+        """Go breadth first, so that each file is reached by its shortest chain, and only once."""
+        found = []
+        queue = deque(files)
+        while queue:
+            loaded = queue.popleft()
+            if loaded.extent == "summary":
+                found.append(loaded)
+            elif loaded.real not in self._seen:
+                self._seen.add(loaded.real)
+                if self._host.strips_comments:
+                    loaded = replace(loaded, text=markdown.without_comments(loaded.text))
+                found.append(loaded)
+                if self._host.import_hops and loaded.extent == "file":
+                    queue += filter(None, (self._import(loaded, each) for each in markdown.imports(loaded.text)))
+        return found
+
+    def _import(self, importer: Loaded, target: str) -> Loaded | None:
+        tree = self._tree
+        home = posixpath.dirname(importer.real)
+        real = tree.resolve(target, home)
+        if real is None:
+            self._skip((*importer.chain, target), OUTSIDE)
+            return None
+        if len(importer.chain) > self._host.import_hops:
+            if tree.is_file(real) and real not in self._seen:
+                self._note_dead(importer, target, f"past the limit of {self._host.import_hops} hops")
+            return None
+        path = posixpath.normpath(posixpath.join(home, target))
+        path = path if tree.resolve(path) == real else real
+        if self._eager:
+            self.context.asked.append((*importer.chain, tree.label(path)))
+        if tree.is_on_disk(real):
+            return self._open(path, importer.folder, f"imported by {importer.path}", importer.chain)
+        bare = target.rstrip(_PUNCTUATION)
+        if bare != target and tree.is_file(tree.resolve(bare, home) or ""):
+            self._note_dead(importer, target, f"the host reads {target[len(bare) :]!r} as part of the path")
+        elif _MEANT_AS_PATH.search(bare):
+            self._note_dead(importer, target, "no such file")
+        return None
+
+    def _within_cap(self, files: list[Loaded]) -> list[Loaded]:
+        cap, total = self._host.max_bytes, 0
+        for index, loaded in enumerate(files):
+            total += loaded.bytes
+            if cap is not None and total > cap:
+                self.context.problems.append(
+                    f"{sum(each.bytes for each in files):,} bytes of instructions is over {self._host.name}'s own cap "
+                    f"of {cap:,}, so it cuts {loaded.path} short. No waiver lifts a cap."
+                )
+                return files[:index] + [replace(each, extent="piece") for each in files[index:]]
+        return files
+
+    def _skip(self, chain: tuple[str, ...], why: str) -> None:
+        self.context.unmeasured.append(Skipped(chain, why))
+
+    def _note_dead(self, importer: Loaded, target: str, why: str) -> None:
+        self.context.dead.append(Skipped((*importer.chain, target), why))

@@ -1,0 +1,124 @@
+"""The little of Markdown that matters here: what is code, a comment, a paragraph or an import."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+CODE = ("fence", "code_block")
+_SUFFIXES = (".md", ".mdc", ".markdown", ".cursorrules")
+_COMMENT = re.compile(r"<!--.*?(?:-->|(\Z))", re.DOTALL)
+_IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s\\*])+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A block at any depth. `kind` is `paragraph`, `heading`, `table`, `fence` and so on; `rank` is a heading's."""
+
+    kind: str
+    lines: range
+    nested: bool
+    text: str
+    rank: int = 0
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_SUFFIXES)
+
+
+def is_table_rule(line: str) -> bool:
+    """Whether this is the line of dashes under a table's header."""
+    return "|" in line and "-" in line and not line.strip(" \t\r\n:|-")
+
+
+def lines_of(text: str) -> list[str]:
+    """Split where Markdown does, and keep the line ends."""
+    return io.StringIO(text, newline="").readlines()
+
+
+@lru_cache(maxsize=256)
+def blocks(text: str, html: bool = False) -> list[Block]:
+    """Return the blocks in order.
+
+    Rules files wrap their prose and fences in tags such as `<important>`. With `html`, those hide what they hold.
+    """
+    tokens = _parser(html).parse(text)
+    found = []
+    for index, token in enumerate(tokens):
+        if token.map and token.type != "inline":
+            kind = token.type.removesuffix("_open")
+            content = tokens[index + 1].content if kind in ("paragraph", "heading") else token.content
+            rank = int(token.tag[1]) if kind == "heading" else 0
+            found.append(Block(kind, range(*token.map), token.level > 0, content, rank))
+        elif token.type in ("td_open", "th_open"):
+            found.append(Block("cell", found[-1].lines, True, tokens[index + 1].content))
+    return found
+
+
+def prose(text: str) -> Iterator[Block]:
+    """Yield the blocks that hold words and are not code."""
+    return (block for block in blocks(text) if block.kind in ("paragraph", "heading", "cell"))
+
+
+def spans(text: str) -> list["Token"]:
+    """Return a block's text as plain text, code spans and links."""
+    tokens: list[Token] = []
+    _parser(False).inline.parse(text, _parser(False), {}, tokens)
+    return tokens
+
+
+def imports(text: str) -> list[str]:
+    """Return the target of each `@path` outside code."""
+    if not _IMPORT.search(text):
+        return []
+    plain = (span.content for block in prose(text) if "@" in block.text for span in _plain(block.text))
+    targets = (target for content in plain for target in _IMPORT.findall(content))
+    return list(filter(None, dict.fromkeys(target.partition("#")[0].replace("\\ ", " ") for target in targets)))
+
+
+def without_comments(text: str) -> str:
+    """Return the text without its block-level HTML comments."""
+    if "<!--" not in text:
+        return text
+    lines = lines_of(text)
+    for block in blocks(text, html=True):
+        if block.kind == "html_block" and not block.nested and block.text.lstrip().startswith("<!--"):
+            start, stop = block.lines.start, block.lines.stop
+            rest = _COMMENT.sub(lambda match: match[0] if match[1] is not None else "", "".join(lines[start:stop]))
+            if not rest.strip():
+                rest = ""
+                while stop < len(lines) and lines[stop].isspace():
+                    stop += 1
+            lines[start:stop] = [rest, *[""] * (stop - start - 1)]
+    return "".join(lines)
+
+
+def blank_comments(text: str) -> str:
+    """Return the text with every closed HTML comment blanked, and its line numbers unchanged."""
+    return _COMMENT.sub(lambda match: match[0] if match[1] is not None else "\n" * match[0].count("\n"), text)
+
+
+def unwrapped(paragraph: str) -> str:
+    """Return a paragraph on one line, so that a copy equals its original however each is wrapped."""
+    return " ".join(line.strip() for line in paragraph.split("\n"))
+
+
+def _plain(text: str) -> Iterator["Token"]:
+    return (span for span in spans(text) if span.type == "text")
+
+
+@cache
+def _parser(html: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": html, "maxNesting": 100}).enable("table")
+    # Emphasis and escapes would cut a path such as src/__init__.py in pieces.
+    parser.disable(["emphasis", "escape", "entity", "reference"])
+    parser.core.ruler.enableOnly(["normalize", "block"])
+    return parser
