@@ -1,0 +1,165 @@
+"""The audit: each host's context with its cost, the passages that it pays for twice, and its dead imports."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..metrics.tokens import Tokenizer
+from ..settings import FILES, find_root
+from ..settings.documents import parse_toml, validate
+from . import markdown
+from .loading import Context, Loaded, Skipped
+from .scope import Scope, context_of, scope_of
+from .tree import Tree, is_within
+
+#: A shorter passage, such as "For example", is repeated because it belongs in both places.
+MIN_PASSAGE_BYTES = 32
+_SCOPE_KEYS = ("host", "cwd", "eager", "forbidden", "command", "max_rows")
+
+
+@dataclass(frozen=True)
+class FileCost:
+    """`session_bytes` and `session_tokens` count it once for each turn. Tokens are None with no tokenizer."""
+
+    path: str
+    bytes: int
+    tokens: int | None
+    session_bytes: int
+    session_tokens: int | None
+    why: str
+    chain: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LazyFile:
+    path: str
+    bytes: int
+    why: str
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    path: str
+    why: str
+
+
+@dataclass(frozen=True)
+class HostAudit:
+    bytes: int
+    tokens: int | None
+    session_bytes: int
+    session_tokens: int | None
+    lazy_bytes: int
+    eager: list[FileCost]
+    lazy: list[LazyFile]
+    not_measured: list[Unmeasured]
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """A paragraph or list item that these hosts load from each of `paths`. `bytes` is what the copies cost."""
+
+    text: str
+    bytes: int
+    paths: tuple[str, ...]
+    hosts: list[str]
+
+
+@dataclass(frozen=True)
+class DeadImport:
+    path: str
+    target: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    hosts: dict[str, HostAudit]
+    repeats: list[Repeat]
+    dead_imports: list[DeadImport]
+    turns: int
+    tokenizer: str | None
+
+
+def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer | None) -> Audit:
+    contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
+    for scope, context in zip(scopes, contexts, strict=True):
+        if scope.command:
+            context.unmeasured.append(Skipped((" ".join(scope.command),), "a command, which only the test runs"))
+    dead = (DeadImport(each.chain[-2], each.path, each.why) for context in contexts for each in context.dead)
+    return Audit(
+        hosts={context.host: _host_audit(context, turns, tokenizer) for context in contexts},
+        repeats=_repeats(contexts),
+        dead_imports=list(dict.fromkeys(dead)),
+        turns=turns,
+        tokenizer=tokenizer.name if tokenizer else None,
+    )
+
+
+def scopes_for(tree: Tree, hosts: Sequence[str], cwd: str) -> list[Scope]:
+    """Return each host's scope: the first `[[context]]` entry for that host and folder, else the host alone."""
+    declared = [scope for scope in _declared(tree) if scope.cwd == cwd]
+    return [next((scope for scope in declared if scope.host == host), Scope(host, cwd)) for host in hosts]
+
+
+def _declared(tree: Tree) -> Iterator[Scope]:
+    for path in tree.ending_in(".economy.toml"):
+        if not is_within(path, tree.root) or tree.resolve(path) != path or not tree.is_file(path):
+            continue
+        if "context" in tree.text(path) and _is_in_project(tree, posixpath.dirname(path)):
+            entries = parse_toml(tree.text(path), tree.label(path)).get("context", [])
+            validate({"context": entries}, "economy", tree.label(path))
+            yield from (scope_of(**{key: entry[key] for key in _SCOPE_KEYS if key in entry}) for entry in entries)
+
+
+def _is_in_project(tree: Tree, folder: str) -> bool:
+    """An example or a package with settings of its own is another project."""
+    root = find_root(tree.top / folder)
+    return root == tree.top / tree.root or not any((root / name).is_file() for name in FILES)
+
+
+def _host_audit(context: Context, turns: int, tokenizer: Tokenizer | None) -> HostAudit:
+    eager = sorted((_cost(loaded, turns, tokenizer) for loaded in context.eager), key=lambda cost: -cost.bytes)
+    lazy = [LazyFile(loaded.path, loaded.bytes, loaded.why) for loaded in context.lazy]
+    size, tokens = sum(cost.bytes for cost in eager), sum(cost.tokens or 0 for cost in eager)
+    return HostAudit(
+        bytes=size,
+        tokens=tokens if tokenizer else None,
+        session_bytes=size * turns,
+        session_tokens=tokens * turns if tokenizer else None,
+        lazy_bytes=sum(each.bytes for each in lazy),
+        eager=eager,
+        lazy=sorted(lazy, key=lambda each: -each.bytes),
+        not_measured=list(dict.fromkeys(Unmeasured(each.path, each.why) for each in context.unmeasured)),
+        problems=context.problems,
+    )
+
+
+def _cost(loaded: Loaded, turns: int, tokenizer: Tokenizer | None) -> FileCost:
+    tokens = tokenizer.count(loaded.text) if tokenizer else None
+    session_tokens = None if tokens is None else tokens * turns
+    return FileCost(loaded.path, loaded.bytes, tokens, loaded.bytes * turns, session_tokens, loaded.why, loaded.chain)
+
+
+def _repeats(contexts: Sequence[Context]) -> list[Repeat]:
+    hosts: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for context in contexts:
+        places: dict[str, list[str]] = defaultdict(list)
+        for loaded in context.eager:
+            for passage in _passages(loaded):
+                places[passage].append(loaded.path)
+        for passage, paths in places.items():
+            if len(paths) > 1:
+                hosts[passage, tuple(sorted(paths))].append(context.host)
+    found = [
+        Repeat(text, len(text.encode()) * (len(paths) - 1), paths, names) for (text, paths), names in hosts.items()
+    ]
+    return sorted(found, key=lambda repeat: -repeat.bytes)
+
+
+def _passages(loaded: Loaded) -> Iterator[str]:
+    if loaded.extent != "summary" and markdown.is_markdown(loaded.real):
+        paragraphs = (markdown.unwrapped(b.text) for b in markdown.blocks(loaded.text) if b.kind == "paragraph")
+        yield from (text for text in paragraphs if len(text.encode()) >= MIN_PASSAGE_BYTES)
