@@ -119,13 +119,12 @@ class Workflow(Oracle):
             "max_tokens": max_tokens,
         }
         surface = f"{self._surface}.{name}"
-        measurement, output = self._check(surface, value, options)
-        outputs = {MAIN: output}
+        checked = {MAIN: self._check(surface, value, options)}
         for label, other in (projections or {}).items():
             projection = other if isinstance(other, Projection) else Projection(other, {})
             projected = f"{surface}.{_name(label, 'The name of a projection')}"
-            _, outputs[label] = self._check(projected, projection.value, options | dict(projection.options))
-        return self._add(name, measurement, outputs, used, retry_of)
+            checked[label] = self._check(projected, projection.value, options | dict(projection.options))
+        return self._add(name, checked, used, retry_of)
 
     @staticmethod
     def projection(value: object, **options: Any) -> Projection:
@@ -139,7 +138,7 @@ class Workflow(Oracle):
             definition = define(options["refs"], options["keep"], options["scrub"], options["error"])
             retires = _retires(options["retires"])
             sample = self._economy._sample(value)
-            output = Output(sample, definition.refs, retires)
+            output = Output(sample, retires)
         except MeasureError as cause:
             self._economy._recorder.refuse(surface)
             raise MeasureError(inert(f"{surface}: {cause}")) from None

@@ -102,34 +102,32 @@ class Oracle:
             raise MeasureError(f"The step {name!r} retries {retry_of!r}, which is not an error. Give that error=True.")
 
     def _add(
-        self,
-        name: str,
-        measurement: Measurement,
-        outputs: Mapping[str, Output],
-        uses: Sequence[str],
-        retry_of: str | None,
+        self, name: str, checked: Mapping[str, tuple[Measurement, Output]], uses: Sequence[str], retry_of: str | None
     ) -> Step:
-        """Take the next step. `outputs` is by projection, and the main one stands for any that it lacks."""
+        """Take the next step. `checked` is by projection, and the main one stands for any that the step lacks."""
         traced = tuple(map(self._trace, uses))
-        retired = frozenset().union(*(output.retired for output in outputs.values()))
+        retired = frozenset().union(*(output.retired for _, output in checked.values()))
         not_surfaced = retired.union(map(canonical_ref, uses))
-        for projection in outputs:
+        offered = {projection: output.refs(measurement) for projection, (measurement, output) in checked.items()}
+        for projection, refs in offered.items():
+            for ref in not_surfaced:
+                refs.pop(ref, None)
             if projection not in self._reachable:
                 self._reachable[projection] = self._reachable[MAIN].copy()
         for projection, reachable in self._reachable.items():
             for ref in retired:
                 reachable.pop(ref, None)
-            reachable |= dict.fromkeys(outputs.get(projection, outputs[MAIN]).refs.keys() - not_surfaced, name)
+            reachable |= dict.fromkeys(offered.get(projection, offered[MAIN]), name)
         self._retired_by |= dict.fromkeys(retired, name)
 
+        measurement, output = checked[MAIN]
         if measurement.definition.error:
             self._recovery_gaps[name] = [
                 gap + _within(projection)
-                for projection, output in outputs.items()
-                for gap in recovery_gaps(output, self.recovery)
+                for projection, (_, error) in checked.items()
+                for gap in recovery_gaps(error, self.recovery)
             ]
-        surfaced = tuple(written for ref, written in outputs[MAIN].refs.items() if ref not in not_surfaced)
-        step = self.steps[name] = Step(name, measurement, surfaced, traced, retry_of, outputs[MAIN])
+        step = self.steps[name] = Step(name, measurement, tuple(offered[MAIN].values()), traced, retry_of, output)
         return step
 
     def _problems(self, max_fallbacks: int) -> list[str]:

@@ -17,6 +17,6 @@ REASONS = {
 def test_the_oracle_names_the_fault(pytester, monkeypatch, fault):
     monkeypatch.delenv("UPDATE_OUTPUT_ECONOMY_BASELINE", raising=False)
     monkeypatch.chdir(Path(__file__).parent.parent)
-    result = pytester.runpytest("tests/test_checkout.py::test_session", f"--fault={fault}")
+    result = pytester.runpytest("-poutput_economy", "tests/test_checkout.py::test_session", f"--fault={fault}")
     result.assert_outcomes(failed=1)
     assert REASONS[fault] in result.stdout.str()

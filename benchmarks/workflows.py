@@ -1,0 +1,86 @@
+"""What workflows and signals cost, against the same work done without them. Each figure is a whole pytest run."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from timing import best_of, cost_of, print_table
+
+ROUNDS = 3
+PYTEST = (sys.executable, "-m", "pytest", "-q", "-poutput_economy", "-pno:cacheprovider")
+ENV = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+READ = "from pathlib import Path\ntexts = [Path(f'{{n}}.txt').read_text() for n in range({steps})]\n"
+WORKFLOW = """
+def test_it(output_economy):
+    with output_economy.workflow("w") as flow:
+        for n, text in enumerate(texts):
+            flow.step(str(n), text, uses=[f"@e{{n * {elements} - 1}}"] if n else [])
+"""
+CHECKS = """
+def test_it(output_economy):
+    for n, text in enumerate(texts):
+        output_economy.check(str(n), text)
+"""
+LOOP = """
+import subprocess
+
+def test_it():
+    for _ in range({calls}):
+        subprocess.run({argv}, input=b"press @e1", capture_output=True)
+"""
+PROBE = "def test_it(output_economy): output_economy.probe('p', {argv}, runs={calls})"
+QUIZ = "def test_it(output_economy): output_economy.quiz('q', shown='@e1 Pay', task='Pay.', expect='@e1')"
+MODEL = "models.echo.command = {argv}\nsignals = {{ repeats = {calls}, concurrency = 1, cache = false }}"
+
+
+def compare(case: str, peer: str, ours: dict[str, str], theirs: dict[str, str], *options: str) -> tuple[str, ...]:
+    """Run pytest on each set of files, and return a row of the table."""
+    with tempfile.TemporaryDirectory() as temporary:
+        runs = {}
+        for side, files in (("ours", ours), ("theirs", theirs)):
+            folder = Path(temporary, side)
+            folder.mkdir()
+            for name, text in ({"output-economy.toml": ""} | files).items():
+                (folder / name).write_text(text)
+            runs[side] = partial(cost_of, [*PYTEST, "--output-economy-results=run.json", *options], folder, ENV)
+        mine, other = best_of(ROUNDS, runs).values()
+    return case, f"{mine.cpu:.2f}", peer, f"{other.cpu:.2f}", f"{mine.cpu / other.cpu:.2f}"
+
+
+def workflow_rows(steps: int, elements: int) -> Iterator[tuple[str, ...]]:
+    outputs = {
+        f"{step}.txt": "".join(f'@e{step * elements + n} button "Add item {n} to the cart"\n' for n in range(elements))
+        for step in range(steps)
+    }
+    size = f"{steps} steps of {elements:,} refs"
+    read = READ.format(steps=steps)
+    ours, theirs = {"test_it.py": read + WORKFLOW.format(elements=elements)}, {"test_it.py": read + CHECKS}
+    yield compare(f"`workflow`, {size}", "`check` for each", outputs | ours, outputs | theirs)
+
+    entries = [f'name = "{step}"\nfile = "{step}.txt"\n' for step in range(steps)]
+    ours = {"it.economy.toml": "[[workflow.step]]\n".join(['[[workflow]]\nname = "w"\n', *entries])}
+    theirs = {"it.economy.toml": "[[surface]]\n".join(["", *entries])}
+    yield compare(f"`[[workflow]]`, {size}", "`[[surface]]` for each", outputs | ours, outputs | theirs)
+
+
+def signal_rows(calls: int) -> Iterator[tuple[str, ...]]:
+    values = {"calls": calls, "argv": json.dumps(["cat"])}
+    loop = {"test_it.py": LOOP.format(**values)}
+    probe = {"test_it.py": PROBE.format(**values)}
+    quiz = {"test_it.py": QUIZ, "output-economy.toml": MODEL.format(**values)}
+    for case, files in ((f"`probe`, {calls} runs", probe), (f"`quiz`, {calls} replies", quiz)):
+        yield compare(f"{case} of `cat`", "a `subprocess.run` loop", files, loop, "--output-economy-signals")
+
+
+def rows() -> Iterator[tuple[str, ...]]:
+    for steps, elements in ((7, 30), (70, 300), (200, 3000)):
+        yield from workflow_rows(steps, elements)
+    for calls in (20, 200):
+        yield from signal_rows(calls)
+
+
+if __name__ == "__main__":
+    print_table(("Case", "CPU s", "Peer", "Peer's CPU s", "Ratio"), rows())
