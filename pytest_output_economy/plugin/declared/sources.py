@@ -35,6 +35,12 @@ def value_of(economy: OutputEconomy, entry: Entry, folder: Path) -> Any:
         return read_value(folder / entry["file"], entry["file"])
     function = resolve(entry["call"], folder)
     inputs = [read_value(folder / entry["input"], entry["input"])] if "input" in entry else []
+    try:
+        inspect.signature(function).bind(*inputs)
+    except TypeError as error:
+        raise InputError(f"{entry['call']} cannot be called with {'an' if inputs else 'no'} input: {error}.") from None
+    except ValueError:
+        pass  # Some built-in functions have no signature.
     value = function(*inputs)
     if inspect.iscoroutine(value):
         import asyncio
@@ -47,10 +53,10 @@ def server_of(economy: OutputEconomy, entry: Entry, folder: Path) -> Server:
     """Connect to the entry's `command`, `url` or `server`. Use the result in a `with` block."""
     if "server" in entry:
         target = _load(entry["server"], folder)
-        target = target() if inspect.isfunction(target) else target
-    else:
-        target = entry.get("command") or entry["url"]
-    return economy.mcp(target, cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "headers", "timeout"))
+        return economy.mcp(target() if inspect.isfunction(target) else target, **picked(entry, "timeout"))
+    if "url" in entry:
+        return economy.mcp(entry["url"], **picked(entry, "headers", "timeout"))
+    return economy.mcp(entry["command"], cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "timeout"))
 
 
 def resolve(reference: str, folder: Path) -> Callable[..., Any]:
