@@ -20,6 +20,7 @@ from .process import (
     tail,
     words_of,
 )
+from .process import __tracebackhide__ as __tracebackhide__
 
 
 def run(

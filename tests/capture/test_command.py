@@ -78,6 +78,12 @@ def test_a_timeout_ends_the_whole_group_and_shows_stderr(pids, ending, message):
 
 
 @posix
+def test_ctrl_c_ends_the_whole_group(pids):
+    with pytest.raises(KeyboardInterrupt):
+        run(["sh", "-c", 'sleep 60 & echo $$ $! > "$0"; cat; kill -INT $PPID; wait', pids], stdin="started")
+
+
+@posix
 def test_endless_output_is_refused_at_the_limit(pids, monkeypatch):
     monkeypatch.setattr("pytest_output_economy.capture.command.MAX_BYTES", 100_000)
     with pytest.raises(CheckFailed, match="more than the limit of 100,000 bytes"):

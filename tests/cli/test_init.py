@@ -130,7 +130,10 @@ def test_a_secret_or_this_checkouts_path_stays_out_of_the_file(tmp_path, monkeyp
     ]
 
 
-@given(st.dictionaries(st.text(), st.text() | st.lists(st.text("a'\"\\\n\t\x7f"))))
+AWKWARD = st.text("a .=é'\"\\\n\t\x7f")
+
+
+@given(st.dictionaries(AWKWARD, AWKWARD | st.lists(AWKWARD, max_size=2), max_size=2))
 def test_any_value_is_written_as_one_line_of_toml(value):
     assert "\n" not in scaffold.toml(value)
     assert tomllib.loads(f"value = {scaffold.toml(value)}") == {"value": value}

@@ -6,6 +6,7 @@ from importlib import import_module, metadata
 from ...errors import InputError
 from ..environment import Overrides
 from ..process import DEFAULT_TIMEOUT, StrPath, words_of
+from ..process import __tracebackhide__ as __tracebackhide__
 from .connection import Connection
 from .links import HttpLink, InProcessLink, Link
 from .server import Server

@@ -11,6 +11,7 @@ from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..process import CaptureFailed
+from ..process import __tracebackhide__ as __tracebackhide__
 from .links import Link
 
 if TYPE_CHECKING:

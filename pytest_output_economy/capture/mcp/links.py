@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ...errors import InputError
 from ..process import MAX_BYTES
+from ..process import __tracebackhide__ as __tracebackhide__
 
 if TYPE_CHECKING:
     from httpx2 import Response

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
 import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..environment import Overrides
 from ..process import MAX_BYTES, TAIL_BYTES, StrPath, chunks, end_group, start, tail
+from ..process import __tracebackhide__ as __tracebackhide__
 from .links import Link
 
 if TYPE_CHECKING:
@@ -72,7 +74,8 @@ class StdioLink(Link):
         """Stop the server as the protocol says (end of input, then SIGTERM), and kill what is left of its group."""
         try:
             self._outbox.put(None)
-            if not (patient and self._wait()):
+            # Windows has no SIGTERM, and finds a process's children only while it lives.
+            if not (patient and self._wait()) and os.name != "nt":
                 self._process.terminate()
                 self._wait()
         finally:

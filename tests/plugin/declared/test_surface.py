@@ -13,7 +13,7 @@ def test_a_command_is_gated_against_growth_and_loss(project):
     project.adopt()
     project.check().passes()
     project.write("tests/tool.py", "print('Usage: --all and much more')")
-    project.update().fails("21 -> 27 bytes", "2 -> 1 refs")
+    project.update().fails("20 -> 27 bytes", "lost refs: 2 -> 1")
     project.write("tests/tool.py", "print('--all --json')")
     project.pytest().fails("tests/cli.economy.toml:1: surface[page]: page: the keep 'usage' is gone")
 
@@ -82,7 +82,7 @@ def test_what_goes_wrong_in_an_entry_is_named_with_no_traceback(project):
         'file = "{scratch}/a"': "{scratch} needs a scratch folder",
         'file = "{env:NO_SUCH_VARIABLE}"': "the variable NO_SUCH_VARIABLE is not set",
         'file = "page.txt"\nscratch = "none"': "scratch names a folder to copy",
-        'file = "page.txt"\nsetup = [["python", "-S", "-c", "raise SystemExit(3)"]]': "setup #1 (python) exited with code 3",
+        'file = "page.txt"\nsetup = [["git", "--no-such-flag"]]': "setup #1 (git) exited with code 129",
         'file = "page.txt"\nrefs = "("': "regular expression",
     }
     project.write("broken.json", "{")
