@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install test lint demo quiz
+.PHONY: install test lint gate bench demo quiz
 
 install: .venv/installed
 
@@ -13,6 +13,17 @@ install: .venv/installed
 
 test: install
 	$(BIN)/pytest -q -n auto
+
+# Holds the project's own messages and help to baselines/. After a meant change: make gate GATE=--output-economy-update
+GATE ?= --output-economy
+gate: install
+	$(BIN)/pytest -q -o testpaths=tests/test_own_output.py $(GATE)
+
+bench: install
+	$(BIN)/python -m pip install --quiet --editable '.[dev,bench]'
+	set -e; for script in $(filter-out %/timing.py,$(wildcard benchmarks/*.py)); do \
+		printf '## %s\n\n' $$script; $(BIN)/python $$script; \
+	done
 
 demo: install
 	$(BIN)/python examples/demo/demo.py
