@@ -47,21 +47,19 @@ _HEADERS = [
         rb"cookie(?:QUOTE)?: ?(?:QUOTE)?([\w.-]{1,64}=[^\r\n\"'\\]+)",
     )
 ]
-_VALUE = (
-    rb"(?P<link>(?:%b)?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:)(?: str =)?)[ \t]{0,8}|(?P<flag> |%b, ?))"
-    rb"(?:b?(?P<quote>%b)(?P<quoted>(?:(?!(?P=quote))\\{0,16}[^\r\n\\]){0,%d})"
-    rb"|(?P<bare>[^\s\"'\\({\[<$*-][^\s\"'\\]{0,%d}))"
-) % (_QUOTE, _QUOTE, _QUOTE, LONGEST, LONGEST)
+_LINK = rb"(?:%b)?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:)(?: str =)?)[ \t]{0,8}|(?P<flag> |%b, ?)" % (_QUOTE, _QUOTE)
+_QUOTED = rb"b?(?P<quote>%b)(?P<quoted>(?:(?!(?P=quote))\\{0,16}[^\r\n\\]){0,%d})" % (_QUOTE, LONGEST)
+_CODE = rb"[a-z_][a-z_.]{0,80}[(\[]|(?:self|os|args|settings|config|process)\."
+_NEXT_FIELD = rb"[&;,][\w-]{1,40}=|[,;)\]}]{1,8}(?!\S)"
+_BARE = rb"(?!%b)(?P<bare>[^\s\"'\\({\[<$*-](?:(?!%b)[^\s\"'\\]){0,%d})" % (_CODE, _NEXT_FIELD, LONGEST)
+_VALUE = re.compile(rb"(?P<link>%b)(?:%b|%b)" % (_LINK, _QUOTED, _BARE))
 # A password can be any word, where a token or a key is never a short plain one.
 _PASSWORDS = (b"pass(?:word|wd|phrase)", b"secret", b"_pwd", b"_pass")
-_TOKENS = (b"token", b"key", b"credentials?", b"signature")
+_TOKENS = (b"token", b"key", b"credentials?", b"signature(?==)")
 _LABELS = [(re.compile(name + rb"(?=[\\\"':= \t])"), name in _PASSWORDS) for name in (*_PASSWORDS, *_TOKENS)]
-_LABELLED = re.compile(_VALUE)
-_NAME_BEFORE = re.compile(rb"[\w-]*\Z")
+_IN_A_FLAG = re.compile(rb"--[\w-]*\Z")
 _SECRET_KEY = re.compile(rb"(?:api|access|secret|private|signing|encryption|account|auth|master|license)[ _-]?\Z")
 _OF_A_PARSER = re.compile(rb"(?:expected|invalid|illegal|unknown|unrecogni[sz]ed|bad|missing|next|last) \Z")
-_CODE = re.compile(rb"[a-z_][a-z_.]*[(\[]|(?:self|os|args|settings|config|process)\.")
-_NEXT_FIELD = re.compile(rb"[&;,][\w-]{1,40}=|[,;)\]}]+\Z")
 _WORD = re.compile(rb"[a-z_.-]{0,19}\W{0,2}|.{0,5}")
 _NO_SECRET = re.compile(
     rb"(?:none|null|nil|undefined|true|false|str|string|bytes|int|bool|any|required|missing|invalid|expired|empty"
@@ -106,31 +104,19 @@ def _labelled(lower: bytes) -> Iterator[Secret]:
     for label, is_password in _LABELS:
         done = 0
         for name in label.finditer(lower):
-            if name.start() >= done and (match := _LABELLED.match(lower, name.end())):
-                before = lower[max(name.start() - 40, 0) : name.start()].rpartition(b"\n")[2]
-                if span := _secret_span(before, name[0], match, is_password):
-                    done = span[1]
-                    yield Secret(name.start() - len(before), *span)
+            before = lower[max(name.start() - 40, 0) : name.start()].rpartition(b"\n")[2]
+            if name.start() < done or (name[0] == b"key" and not _SECRET_KEY.search(before)):
+                continue
+            value = _VALUE.match(lower, name.end())
+            if value and _is_secret(before, value, is_password):
+                start, done = value.span("bare" if value["bare"] else "quoted")
+                yield Secret(name.start() - len(before), start, done)
 
 
-def _secret_span(before: bytes, name: bytes, match: re.Match[bytes], is_password: bool) -> tuple[int, int] | None:
-    """Return the span of the value that follows a name, unless the two read as prose or as code."""
-    if match["flag"] and not (b"--" in before and _NAME_BEFORE.findall(before)[0].startswith(b"--")):
-        return None
-    if name == b"key" and not _SECRET_KEY.search(before):
-        return None
-    if name == b"signature" and match["link"] != b"=":
-        return None
-    start, end = match.span("quoted" if match["quote"] else "bare")
-    if match["bare"]:
-        if _CODE.match(match["bare"]):
-            return None
-        if next_field := _NEXT_FIELD.search(match["bare"][:256]):
-            end = start + next_field.start()
-    value = match.string[start:end]
-    if not value or _NO_SECRET.fullmatch(value):
-        return None
+def _is_secret(before: bytes, match: re.Match[bytes], is_password: bool) -> bool:
+    """Whether a name and what follows it read as a secret, and not as prose."""
+    value = match["bare"] or match["quoted"]
+    if not value or _NO_SECRET.fullmatch(value) or (match["flag"] and not _IN_A_FLAG.search(before)):
+        return False
     may_be_prose = _OF_A_PARSER.search(before) or (match["bare"] and match["link"] != b"=")
-    if may_be_prose and not is_password and _WORD.fullmatch(value):
-        return None
-    return start, end
+    return is_password or not (may_be_prose and _WORD.fullmatch(value))

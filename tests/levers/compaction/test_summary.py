@@ -126,6 +126,12 @@ def test_other_forms_of_the_tools_output_are_read(output, facts):
     assert [fact for fact in facts if fact not in summary] == []
 
 
+def test_the_short_summary_of_a_run_in_ci_is_not_repeated():
+    failures = f"{' FAILURES ':=^80}\n{' test_a ':_^80}\nE   boom\nE   bang\n\nt.py:3: Error\n"
+    short = f"{' short test summary info ':=^80}\nFAILED t.py::test_a - boom\nbang\n1 failed in 1s\n"
+    assert summary_of(failures + short).startswith("1 failed\nt.py:3 test_a: boom\n bang\n[")
+
+
 def test_the_limit_holds_after_escaping():
     output = "".join(f"error: {word(n)} " + "\u202e" * 300 + "\n" for n in range(200))
     text = summarise(io.BytesIO(output.encode()), "run.log", None, escape=inert).text

@@ -17,6 +17,7 @@ _CAPTURED = re.compile(r"-+ Captured .* -+$")
 _REPORT = re.compile(r"-+ (?:generated \w+ |coverage: |benchmark).* -+$")
 _PHASE = re.compile(r"ERROR (?:at (\w+ of )|(collecting ))")
 _OUTCOME = re.compile(r"(FAILED|ERROR|SUBFAIL\S*) (?:.*? )??([^\s:]+\.\w+)(?:::([^\[]+?(?:\[.*?\])?))?(?: - (.*))?$")
+_NEXT_OUTCOME = re.compile(r"(?:FAILED|ERROR|PASSED|SKIPPED|XFAIL|XPASS|RERUN) |SUB[A-Z]|!!!")
 _ONLY_SUBTESTS = re.compile(r"contains \d+ failed subtests?$")
 _CRASH = re.compile(r"(?:Fatal Python error|Windows fatal exception): .*")
 _CRASH_DUMP = re.compile(r"$|(?:Current t|T)hread 0x|Extension modules: |  \S")
@@ -73,7 +74,7 @@ class Pytest(Reader):
             case "warnings summary":
                 return self._read_warning(line)
             case "short test summary info":
-                return self._read_outcome(line)
+                return self._read_outcome(line, lines)
         return False
 
     def finish(self) -> None:
@@ -153,17 +154,22 @@ class Pytest(Reader):
             self.findings.add(Failure([warning[2]], warning[1], is_warning=True))
         return bool(_WARNED_BY.match(line))
 
-    def _read_outcome(self, line: str) -> bool:
+    def _read_outcome(self, line: str, lines: Lines) -> bool:
         """The short summary repeats the tracebacks, and matters only where they are turned off."""
         outcome = _OUTCOME.match(line)
         if not outcome:
             return line.startswith("PASSED ")
         kind, path, test, message = outcome.groups("")
         test = test.replace("::", ".")
+        # In CI, and with -vv, the whole message follows.
+        whole = Digest(first=9, last=3)
+        whole.add(message or kind.lower())
+        for row in lines.until(lambda row: not message or _NEXT_OUTCOME.match(row) or _ends_a_test(row)):
+            whole.add(row)
         if waiting := self._homeless.get(test):
             self.findings.add(replace(waiting.pop(0), place=path))
         elif not (self._told_in_lines or kind.startswith("SUB") or (split_case(test)[0] or path) in self._told):
-            self.findings.add(Failure([message or kind.lower()], path, test))
+            self.findings.add(Failure(whole.lines(), path, test))
         return True
 
 

@@ -12,7 +12,8 @@ _FRAME = re.compile(
 _CHAINED = re.compile(r"The above exception was the direct cause|During handling of the above exception")
 _NOISE = re.compile(
     r"\s*(?:Use -v+ to get|Omitting \d+ identical|Differing items:|Matching attributes:|Skipping \d+ identical"
-    r"|Differing attributes:|comparison failed$|\+ +where (?:<(?:built-in|bound|function|class) |(\w+) = .*\.\1$)"
+    r"|Differing attributes:|comparison failed$|.* is contained here:$"
+    r"|\+ +where (?:<(?:built-in|bound|function|class) |(\w+) = .*\.\1$)"
     r"|\.\.\.Full output truncated|\? [ \t^+-]*$|[\^~]+$)"
 )
 _FRAMING = re.compile(
@@ -60,7 +61,7 @@ class Traceback:
 
     def _start_exception(self) -> None:
         self._stack = Stack()
-        self._explained, self._plain = Digest(first=9, last=3), Digest(first=9, last=3)
+        self._explained, self._plain = Digest(first=12, last=3), Digest(first=16, last=3)
         # What a plugin reports with no heading of its own runs on from the last traceback.
         self._trailing = Digest(first=3, last=3)
         self._source = ""
