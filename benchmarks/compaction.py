@@ -12,7 +12,7 @@ import sys
 import tempfile
 import tomllib
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from timing import COMMAND, best_of, cost_of, print_table
@@ -44,7 +44,7 @@ def commands_for(command: list[str]) -> dict[str, list[str]]:
     if command[0] == "pytest":
         plain = [word for word in command if word not in ("-v", "-q")]
         ways["-q --tb=line"] = [*plain, "-q", "--tb=line"]
-        if b"--receptor" in subprocess.run(["pytest", "--help"], capture_output=True).stdout:
+        if has_receptor():
             ways["--receptor=ci"] = [*plain, "--receptor=ci"]
     return ways
 
@@ -68,10 +68,21 @@ def output_of(command: list[str], files: dict[str, str]) -> bytes:
 
 
 def score(output: bytes, facts: list[str]) -> Score:
-    """A place counts in any of the forms that tools give it."""
     text = COLOUR.sub("", output.decode(errors="replace"))
-    text += re.sub(r'(?:", line |\(|\n +L)(\d+)', r":\1", text) + text.replace("::", ".")
-    return Score(len(output), sum(fact in text for fact in facts), len(facts))
+    return Score(len(output), sum(holds(text, fact) for fact in facts), len(facts))
+
+
+def holds(text: str, fact: str) -> bool:
+    """A place, and a test's name, count in any of the forms that tools give them."""
+    if place := re.fullmatch(r"(\S+\.\w+):(\d+)", fact):
+        path, line = re.escape(place[1]), place[2]
+        return bool(re.search(rf'{path}(?::|\(|", line |(?s:.*?)\n +L){line}\b', text))
+    return fact in text or fact in text.replace("::", ".")
+
+
+@cache
+def has_receptor() -> bool:
+    return b"--receptor" in subprocess.run(["pytest", "--help"], capture_output=True).stdout
 
 
 def compare(suites: dict[str, dict], ways: tuple[str, ...]) -> None:
