@@ -25,6 +25,8 @@ class Scope:
 
     paths: list[str]
     sessions: int = 0
+    #: The calls, or the rows of our own form, that were counted.
+    records: int = 0
     #: The files read, by format.
     files: Counter[str] = field(default_factory=Counter)
     #: JSON files in the folders that no reader knows.
@@ -59,18 +61,19 @@ def read_history(
     scope = Scope(list(map(str, paths)))
     joiner = Joiner()
     files = find_files(paths)
-    claimed = {each.file: each for each in _read_by_hook(files, options, plugins)}
-    files = [
-        file for file in files if file not in claimed and (file.named or file.path.name.endswith(readers.SUFFIXES))
-    ]
-    for scanned in claimed.values():
-        _take(scanned, scope, joiner)
-    with scanning(files, options) as results:
-        for scanned in watch(results, sum(file.size for file in files)) if watch else results:
+    candidates = [file for file in files if file.named or file.path.endswith(readers.SUFFIXES)]
+    with scanning(candidates, options) as results:
+        claimed = set()
+        for scanned in _read_by_hook(files, options, plugins):
+            claimed.add(scanned.file)
             _take(scanned, scope, joiner)
+        for scanned in watch(results, sum(file.size for file in candidates)) if watch else results:
+            if scanned.file not in claimed:
+                _take(scanned, scope, joiner)
 
     groups = joiner.groups()
     scope.sessions, scope.repeated_calls, scope.forks_without_parent = len(groups), joiner.repeats, joiner.orphans
+    scope.records = sum(part.size for group in groups for part in group)
     if times := [each for group in groups for part in group for each in (part.first, part.last) if each is not None]:
         scope.first, scope.last = (datetime.fromtimestamp(int(each), UTC) for each in (min(times), max(times)))
         scope.age_days = round(max(time.time() - max(times), 0) / 86_400, 1)
@@ -86,7 +89,7 @@ def _read_by_hook(files: Sequence[File], options: Options, plugins: Sequence[obj
 
     added = AddedReaders(plugins)
     for file in files:
-        if (sessions := added.read(file.path, options)) is not None:
+        if (sessions := added.read(Path(file.path), options)) is not None:
             yield Scanned.of(file, readers.Reading("added", sessions, Skipped()))
 
 

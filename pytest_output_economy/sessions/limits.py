@@ -9,6 +9,8 @@ from .findings import FEWEST_NUDGED, Finding
 from .money import Account
 from .prescription import FEWEST_CLOSERS
 
+_FEW_TORN_ROWS = 3
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -55,6 +57,10 @@ class Ruling:
 
 
 def rule_on_budget(ruling: Ruling, budget: Budget, limits: Limits) -> None:
+    scope = budget.scope
+    # A few torn rows are what killed sessions leave. Many may be the very rows that would break a limit.
+    if scope.torn_rows > max(_FEW_TORN_ROWS, scope.records / 10):
+        ruling.unjudged.append(f"{scope.torn_rows:,} rows cannot be read, against {scope.records:,} that can")
     if limits.on_sizing:
         # With a handful of sessions, any finding may be chance.
         if budget.sessions >= FEWEST_CLOSERS:

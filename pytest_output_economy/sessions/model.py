@@ -68,6 +68,13 @@ class Call(Struct, array_like=True, gc=False):
     def tokens(self) -> int:
         return self.input + self.cache_write + self.cache_read + self.output + self.unsplit
 
+    def split_prompt(self, prompt: int, read: int, written: int) -> None:
+        """Set the kinds of input, from a count of the prompt that includes the cache's reads and writes."""
+        if read + written > prompt:
+            read = min(read, prompt)
+            written = prompt - read
+        self.input, self.cache_read, self.cache_write = prompt - read - written, read, written
+
 
 class Session(Struct, array_like=True):
     """A session, or as much of one as a file holds: parts with one `id` are joined."""

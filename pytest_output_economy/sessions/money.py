@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from operator import attrgetter
 
 import msgspec
@@ -196,14 +196,12 @@ class _Pricer:
         if tariff is None:
             return {None: calls}
         timed = prices.varies_within_a_day(model)
-        if not timed and not tariff.steps:
+        if not timed and (not tariff.steps or max(_prompts(calls)) <= tariff.steps[0]):
             return {tariff.rates[0]: calls}
-        groups = defaultdict[Rate | None, list[Call]](list)
-        if not timed and max(map(_prompt, calls)) <= tariff.steps[0]:
-            return {tariff.rates[0]: calls}
-        for call in calls:
+        groups: dict[Rate | None, list[Call]] = defaultdict(list)
+        for call, prompt in zip(calls, _prompts(calls), strict=True):
             current = (timed and prices.tariff(model, speed, call.time)) or tariff
-            groups[current.rate(_prompt(call))].append(call)
+            groups[current.rate(prompt)].append(call)
         return groups
 
 
@@ -222,8 +220,8 @@ def _costs(spend: Spend, rate: Rate) -> dict[str, float]:
     }
 
 
-def _prompt(call: Call) -> int:
-    return call.context or call.input + call.cache_write + call.cache_read
+def _prompts(calls: Iterable[Call]) -> list[int]:
+    return [call.context or call.input + call.cache_write + call.cache_read for call in calls]
 
 
 def _batches(session: Session) -> dict[tuple[str, str, float | None], list[Call]]:
@@ -233,13 +231,14 @@ def _batches(session: Session) -> dict[tuple[str, str, float | None], list[Call]
     return batches
 
 
+@cache
 def _date(day: float | None) -> str:
     return "undated" if day is None else (date(1970, 1, 1) + timedelta(day)).isoformat()
 
 
 def _session_spend(session: Session, spends: Sequence[Spend], rates: Rates) -> SessionSpend:
     spend = SessionSpend(*msgspec.structs.astuple(Spend.of_spends(spends)))
-    spend.peak_context = max([_prompt(call) for call in session.calls if not call.thread], default=0) or None
+    spend.peak_context = max(_prompts(filterfalse(attrgetter("thread"), session.calls)), default=0) or None
     times = sorted([call.time for call in session.calls if call.time is not None])
     if times and not spend.unsplit:
         idle = rates.idle_minutes * 60

@@ -6,6 +6,7 @@ A resumed session, a subagent and a fork each repeat calls that another file has
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
+from math import inf
 from operator import attrgetter
 
 import msgspec
@@ -20,7 +21,7 @@ class Part:
     """As much of a session as one file holds. Its calls stay packed, to save memory, until they are needed."""
 
     session: Session
-    packed: bytes = b""
+    _calls: bytes | list[Call] = b""
     size: int = 0
     first: float | None = None
     last: float | None = None
@@ -28,16 +29,17 @@ class Part:
     @classmethod
     def of(cls, session: Session) -> "Part":
         part = cls(msgspec.structs.replace(session, calls=[]))
-        part.pack(session.calls)
+        part.hold(session.calls)
+        part._calls = msgspec.msgpack.encode(session.calls)
         return part
 
-    def pack(self, calls: list[Call]) -> None:
+    def hold(self, calls: list[Call]) -> None:
         times = [call.time for call in calls if call.time is not None]
-        self.packed, self.size = msgspec.msgpack.encode(calls), len(calls)
+        self._calls, self.size = calls, len(calls)
         self.first, self.last = min(times, default=None), max(times, default=None)
 
     def unpack(self) -> list[Call]:
-        return _CALLS.decode(self.packed)
+        return _CALLS.decode(self._calls) if isinstance(self._calls, bytes) else self._calls
 
 
 class Joiner:
@@ -99,21 +101,21 @@ class Joiner:
     def _drop_replay(self, child: Part, calls: list[Call], replayed: set[str]) -> None:
         own = list(dropwhile(lambda call: call.key.removeprefix(child.session.id) in replayed, calls))
         self.repeats += len(calls) - len(own)
-        child.pack(own)
+        child.hold(own)
 
     def _drop_copies(self, parts: Sequence[Part]) -> None:
         """Leave each call with the oldest part that has it, completed from its copies."""
         originals: dict[str, Call] = {}
         for part in parts:
+            own = []
             for call in part.unpack():
-                if hash(call.key) in self._shared and originals.setdefault(call.key, call) is not call:
-                    _complete(originals[call.key], call)
-                    self.repeats += 1
-        for part in parts:
-            calls = [
-                originals.pop(call.key, None) if hash(call.key) in self._shared else call for call in part.unpack()
-            ]
-            part.pack([call for call in calls if call is not None])
+                original = originals.setdefault(call.key, call)
+                if original is call:
+                    own.append(call)
+                else:
+                    _complete(original, call)
+            self.repeats += part.size - len(own)
+            part.hold(own)
 
 
 def joined(parts: Sequence[Part]) -> Session:
@@ -134,7 +136,7 @@ def joined(parts: Sequence[Part]) -> Session:
 
 def _age(part: Part) -> tuple[float, float]:
     """A resumed session starts with its original's times, and ends later."""
-    return part.first or 0, part.last or 0
+    return part.first or inf, part.last or inf
 
 
 def _own_keys(part: Part, calls: Iterable[Call]) -> list[str]:
@@ -159,6 +161,7 @@ def _complete(call: Call, copy: Call) -> None:
     call.edited |= copy.edited
     call.compacted |= copy.compacted
     call.thread = copy.thread and call.thread
-    tools = {use.id: use for use in call.tools}
-    tools.update({use.id: use for use in copy.tools if use.id not in tools or not tools[use.id].signature})
-    call.tools = tuple(tools.values())
+    if copy.tools:
+        tools = {use.id: use for use in call.tools}
+        tools.update({use.id: use for use in copy.tools if use.id not in tools or not tools[use.id].signature})
+        call.tools = tuple(tools.values())

@@ -49,6 +49,7 @@ def preload() -> None:
         get_snapshot()
 
 
+@cache
 def varies_within_a_day(model: str) -> bool:
     info = _model(model)
     prices = info.prices if info and isinstance(info.prices, list) else []

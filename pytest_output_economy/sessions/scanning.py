@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,8 @@ _MOST_PROCESSES = 8
 
 
 class File(NamedTuple):
-    path: Path
+    #: A string, as making and pickling a Path takes as long as reading a small transcript.
+    path: str
     size: int
     #: Whether the user gave its name, and not only its folder's.
     named: bool
@@ -49,21 +51,24 @@ def find_files(paths: Iterable[Path]) -> list[File]:
         if not given.is_dir() and not given.is_file():
             raise InputError(f"{given}: there is no such file or folder. Name transcripts, or a folder of them.")
         named = given.is_file()
-        for path in [given] if named else _walk(given):
-            status = path.stat()
-            files.setdefault((status.st_dev, status.st_ino or path), File(path, status.st_size, named))
+        try:
+            for path, status in [(str(given), given.stat())] if named else _walk(str(given)):
+                identity = (status.st_dev, status.st_ino) if status.st_ino else path
+                files.setdefault(identity, File(path, status.st_size, named))
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
     return list(files.values())
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot be read: {error.strerror}")
-
-    for folder, inner, names in os.walk(top, onerror=refuse):
-        # Claude Code spills long outputs there, and one may be the text of another transcript.
-        inner[:] = sorted(name for name in inner if name not in ("tool-results", ".git"))
-        parent = Path(folder)
-        yield from filter(Path.is_file, [parent / name for name in sorted(names)])
+def _walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=attrgetter("name"))
+    for entry in entries:
+        if entry.is_file():
+            yield entry.path, entry.stat()
+        # Claude Code spills long outputs to `tool-results`, and one may be the text of another transcript.
+        elif entry.is_dir(follow_symlinks=False) and entry.name not in ("tool-results", ".git"):
+            yield from _walk(entry.path)
 
 
 @contextmanager

@@ -47,6 +47,7 @@ class ToolLog:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._commits_only = options == Options()
+        self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
         #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
         self.awaited: dict[str, tuple[Call, ToolUse, object]] = {}
@@ -55,10 +56,11 @@ class ToolLog:
         """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
         if name in _EDITORS:
             call.edited = True
-        if isinstance(arguments, msgspec.Raw):
-            arguments = arguments.copy()  # A view would keep its whole block of the file in memory.
-            if self._commits_only and (name in _EDITORS or b"commit" not in bytes(arguments)):
-                return
+        if self._commits_only and type(arguments) is msgspec.Raw and b"commit" not in bytes(arguments):
+            return
+        if (call.key, id) in self._started:
+            return
+        self._started.add((call.key, id))
         use = ToolUse(id, name)
         self.awaited[id] = call, use, arguments
         if self._options.inspect:
@@ -105,10 +107,9 @@ def decoded(raw: msgspec.Raw | str) -> Any:
     """Return the value of some JSON, or None where there is none that can be read."""
     try:
         return msgspec.json.decode(raw)
-    except UnicodeDecodeError:
-        return decoded(bytes(raw).decode(errors="replace")) if isinstance(raw, msgspec.Raw) else None
-    except (msgspec.DecodeError, RecursionError):
-        return None
+    except (ValueError, RecursionError):
+        # A tool may have printed a byte that is not UTF-8.
+        return decoded(bytes(raw).decode(errors="replace")) if isinstance(raw, msgspec.Raw) and raw else None
 
 
 def text_of(content: object) -> str:

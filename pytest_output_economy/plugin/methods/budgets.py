@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from ...errors import CheckFailed, InputError
-from .checking import CheckMethods, __tracebackhide__  # noqa: F401
+from ...errors import CheckFailed, InputError, OutputEconomyError
+from .checking import CheckMethods
 
 if TYPE_CHECKING:
     from ...sessions.budget import Budget
 
 StrPath = str | os.PathLike[str]
+
+
+def __tracebackhide__(failure: pytest.ExceptionInfo[BaseException] | None) -> bool:
+    """A skip, like a failure, is reported at the test's line."""
+    return failure is not None and failure.errisinstance((OutputEconomyError, pytest.skip.Exception))
 
 
 class BudgetMethods(CheckMethods):
@@ -35,16 +40,20 @@ class BudgetMethods(CheckMethods):
         """
         from ...levers.transcripts import check_budget
         from ...report.budget import failure_text, skip_text
+        from ...report.wording import inert
         from ...sessions.limits import Limits
 
-        limits = Limits(ceiling, wrap_up, min_conversion, max_cost_per_unit, runway, max_loops, max_wasted_bytes)
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         if "" in given:
             raise InputError("A path of the budget is empty. Name transcripts, or a folder of them.")
         located = [self._settings.root / Path(path).expanduser() for path in given]
         plugins = self._request.config.pluginmanager.list_name_plugin()
         readers = [plugin for _, plugin in plugins if hasattr(plugin, "output_economy_read_sessions")]
-        budget, ruling = check_budget(located, limits, self._settings, readers)
+        try:
+            limits = Limits(ceiling, wrap_up, min_conversion, max_cost_per_unit, runway, max_loops, max_wasted_bytes)
+            budget, ruling = check_budget(located, limits, self._settings, readers)
+        except InputError as error:
+            raise InputError(inert(str(error))) from None
         if ruling.failures:
             raise CheckFailed(failure_text(budget, ruling))
         if ruling.unjudged:

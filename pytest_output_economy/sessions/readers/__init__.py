@@ -9,12 +9,12 @@ import msgspec
 from ..model import Session
 from ..tools import Options
 from . import atif, claude, codex, summary
-from .rows import Skipped, rows
+from .rows import Skipped, read_rows
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 _ROWS_TO_TRY = 1_000
 
-Reader = Callable[[Path, Options, Skipped], list[Session]]
+Reader = Callable[[str, Options, Skipped], list[Session]]
 _READERS: dict[str, Reader] = {"claude-code": claude.read, "codex": codex.read, "summary": summary.read}
 
 
@@ -38,18 +38,18 @@ class _Sign(msgspec.Struct):
 _SIGNS = msgspec.json.Decoder(_Sign)
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: str, options: Options) -> Reading:
     """Read one file, or raise OSError."""
     skipped = Skipped()
     if format := _format_of(path):
         return Reading(format, _READERS[format](path, options, skipped), skipped)
-    sessions = atif.read(path, options, skipped)
+    sessions = atif.read(Path(path), options, skipped)
     return Reading("atif" if sessions else "", sessions, skipped)
 
 
-def _format_of(path: Path) -> str:
+def _format_of(path: str) -> str:
     failures = Skipped()
-    for number, row in enumerate(rows(path, _SIGNS, failures, block_size=1)):
+    for number, row in enumerate(read_rows(path, _SIGNS, failures)):
         if row.payload and str(row.type) in codex.ROW_TYPES:
             return "codex"
         if row.tokens and row.closed:

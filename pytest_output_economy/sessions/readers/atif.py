@@ -149,18 +149,16 @@ def _steps(trajectory: _Trajectory, skipped: Skipped) -> Iterator[_Step]:
 def _call(metrics: _Metrics, requests: int) -> Call:
     extra = metrics.extra or _Extra()
     prompt = metrics.prompt_tokens or 0
-    read = min(metrics.cached_tokens or 0, prompt)
-    written = min(extra.cache_creation_input_tokens or extra.cache_write_tokens or 0, prompt - read)
-    return Call(
-        input=prompt - read - written,
-        cache_write=written,
-        cache_read=read,
+    call = Call(
         output=metrics.completion_tokens or 0,
         reasoning=extra.reasoning_tokens or 0,
         context=prompt // max(requests, 1),
         requests=requests,
         cost_usd=metrics.cost_usd,
     )
+    written = extra.cache_creation_input_tokens or extra.cache_write_tokens or 0
+    call.split_prompt(prompt, metrics.cached_tokens or 0, written)
+    return call
 
 
 def _follow_tools(step: _Step, call: Call, tools: ToolLog) -> bool:

@@ -1,5 +1,8 @@
 """Claude Code's transcripts. One response is written as a row for each of its blocks, all with its `message.id`."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -7,7 +10,7 @@ from msgspec import Raw, Struct
 
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, Overwrite, ToolLog, decoded, text_of
-from .rows import Skipped, rows
+from .rows import Skipped, read_rows
 
 ROW_TYPES = {
     *("assistant", "user", "system", "progress", "attachment"),
@@ -16,6 +19,11 @@ ROW_TYPES = {
 }
 # Unlike ordinary iterations, these are missing from the response's own figures.
 _SEPARATE_ITERATIONS = ("advisor_message", "compaction")
+# How a row that cannot hold a response goes on from its first `type`.
+_no_usage = re.compile(
+    rb'"type": ?"(?:user", ?"message"|file-history-snapshot"|progress", ?"data": ?\{'
+    rb'(?:"type": ?"(?:hook|bash)_progress"|"message": ?\{"type": ?"user"))'
+).match
 
 
 class _CacheWrites(Struct, gc=False):
@@ -78,131 +86,145 @@ class _Row(Struct, gc=False, rename="camel"):
 _ROWS = msgspec.json.Decoder(_Row)
 
 
-def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
+def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
     transcript = _Transcript(path, options)
-    for row in rows(path, _ROWS, skipped):
-        if row.type in ROW_TYPES:
-            transcript.add(row)
+    # A notice may be in any row, and the tools of an inline subagent are told apart by the chain of all its rows.
+    needless = None if options.notice or options.inspect else transcript.is_needless
+    for row in read_rows(path, _ROWS, skipped, needless):
+        thread = (row.agent_id or transcript.inline_thread(row)) if row.is_sidechain else ""
+        if type(progress := row.data) is _Progress and type(nested := progress.message) is _Row:
+            nested.session_id = row.session_id
+            row, thread = nested, progress.agent_id or "subagent"
+        if row.type == "assistant" and type(row.message) is _Message:
+            transcript.add_response(row, row.message, thread)
+        elif row.type in ROW_TYPES:
+            transcript.add_other(row, thread)
         else:
             skipped.unknown += 1
     return transcript.sessions()
 
 
 class _Transcript:
-    def __init__(self, path: Path, options: Options) -> None:
+    """Nearly all the time of `money` is spent here, so what can wait until the end of the file does."""
+
+    def __init__(self, path: str, options: Options) -> None:
         self._path = path
         self._options = options
         self._tools = ToolLog(options)
-        self._sessions: dict[str, Session] = {}
+        self._awaited = self._tools.awaited
         self._calls: dict[str, Call] = {}
-        self._tool_ids: set[str] = set()
+        #: For each call, the figures of its row with the most output.
+        self._usage: dict[str, _Usage] = {}
+        self._by_session: dict[str | None, list[Call]] = defaultdict(list)
+        #: For each session, the latest response of its main conversation, or None if that was an error.
+        self._last: dict[str | None, _Message | None] = {}
         self._inline_threads: dict[str | None, str] = {}
         self._compacted: set[str] = set()
         self._nudged = False
-        self._last_main_call: dict[str, Call] = {}
 
-    def add(self, row: _Row) -> None:
-        session_id = row.session_id or self._path.stem
-        thread = (row.agent_id or self._inline_thread(row)) if row.is_sidechain else ""
-        if row.type == "progress":
-            progress = row.data
-            if not isinstance(progress, _Progress) or not isinstance(progress.message, _Row):
-                return
-            row, thread = progress.message, progress.agent_id or "subagent"
-        if row.type == "assistant":
-            if isinstance(row.message, _Message):
-                self._add_response(row, row.message, session_id, thread)
-        elif row.subtype == "compact_boundary":
-            self._compacted.add(thread)
-        elif self._tools.awaited or self._options.notice:
-            self._add_input(row, thread)
+    def is_needless(self, line: bytes) -> object:
+        return not self._awaited and _no_usage(line, line.find(b'"type":'))
 
-    def sessions(self) -> list[Session]:
-        for session_id, call in self._last_main_call.items():
-            if call.closed:
-                self._sessions[session_id].ended = "clean"
-        return list(self._sessions.values())
-
-    def _inline_thread(self, row: _Row) -> str:
+    def inline_thread(self, row: _Row) -> str:
         """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
         thread = self._inline_threads.get(row.parent_uuid) or row.uuid or "subagent"
         if row.uuid:
             self._inline_threads[row.uuid] = thread
         return thread
 
-    def _add_response(self, row: _Row, message: _Message, session_id: str, thread: str) -> None:
-        session = self._sessions.get(session_id)
-        if session is None:
-            session = self._sessions[session_id] = Session(session_id, [], shows_notices=bool(self._options.notice))
-        if message.model == "<synthetic>" or message.usage is None:
+    def add_response(self, row: _Row, message: _Message, thread: str) -> None:
+        usage = message.usage
+        if usage is None or message.model == "<synthetic>":
             if row.is_api_error_message and not thread:
-                session.ended = "crashed"
-                self._last_main_call.pop(session_id, None)
+                self._last[row.session_id] = None
             return
-
         key = message.id or row.uuid or f"{self._path}#{len(self._calls)}"
         call = self._calls.get(key)
         if call is None:
-            call = self._calls[key] = Call(key, seconds(row.timestamp), message.model or "", thread=thread)
-            session.calls.append(call)
-            if thread in self._compacted:
-                self._compacted.remove(thread)
-                call.compacted = True
-            if not thread:
-                call.nudged, self._nudged = self._nudged, False
-                self._last_main_call[session_id] = call
-            self._count(call, message.usage, session)
-        elif (message.usage.output_tokens or 0) > call.output or message.usage.iterations:
-            self._count(call, message.usage, session)
-
-        ending: Ending = "clean"
-        for block in message.content if isinstance(message.content, list) else ():
-            if isinstance(block, _Block):
-                ending = "clean" if block.type == "text" else "killed"
-                if block.type == "tool_use" and (tool_id := key + block.id) not in self._tool_ids:
-                    self._tool_ids.add(tool_id)
-                    self._tools.start(call, block.id, block.name, block.input)
+            call = self._calls[key] = Call(key, seconds(row.timestamp), message.model or "")
+            self._by_session[row.session_id].append(call)
+            call.thread = thread
+            if self._compacted or self._nudged:
+                self._mark(call)
+        if (output := usage.output_tokens or 0) >= call.output:
+            call.output, self._usage[key] = output, usage
         if not thread:
-            session.ended = ending
+            self._last[row.session_id] = message
+        for block in message.content or ():
+            if type(block) is _Block and block.type == "tool_use":
+                self._tools.start(call, block.id, block.name, block.input)
 
-    def _count(self, call: Call, usage: _Usage, session: Session) -> None:
-        if (usage.output_tokens or 0) < call.output:
-            return
-        call.input = usage.input_tokens or 0
-        call.cache_write = usage.cache_creation_input_tokens or 0
-        call.cache_read = usage.cache_read_input_tokens or 0
-        call.output = usage.output_tokens or 0
-        if usage.cache_creation:
-            call.cache_write_1h = min(usage.cache_creation.ephemeral_1h_input_tokens or 0, call.cache_write)
-        if usage.speed and usage.speed != "standard":
-            call.speed = usage.speed
-        for number, iteration in enumerate(usage.iterations or ()):
-            if iteration.type not in _SEPARATE_ITERATIONS:
-                # The response's own figures add up its iterations, and so overstate the prompt.
-                parts = iteration.input_tokens, iteration.cache_creation_input_tokens, iteration.cache_read_input_tokens
-                call.context = sum(part or 0 for part in parts)
-                continue
-            key = f"{call.key}/{number}"
-            if key not in self._calls:
-                self._calls[key] = Call(key, call.time, iteration.model or call.model, thread=key)
-                session.calls.append(self._calls[key])
-            self._count(self._calls[key], iteration, session)
+    def add_other(self, row: _Row, thread: str) -> None:
+        if row.subtype == "compact_boundary":
+            self._compacted.add(thread)
+        elif self._awaited or self._options.notice:
+            self._add_input(row, thread)
+
+    def sessions(self) -> list[Session]:
+        sessions = []
+        for session_id, calls in self._by_session.items():
+            ended = _ending(self._last[session_id], self._calls) if session_id in self._last else None
+            counted = []
+            for call in calls:
+                counted.append(call)
+                counted += _count(call, self._usage[call.key])
+            name = session_id or Path(self._path).name.partition(".")[0]
+            sessions.append(Session(name, counted, ended, shows_notices=bool(self._options.notice)))
+        return sessions
+
+    def _mark(self, call: Call) -> None:
+        call.compacted = call.thread in self._compacted
+        self._compacted.discard(call.thread)
+        if not call.thread:
+            call.nudged, self._nudged = self._nudged, False
 
     def _add_input(self, row: _Row, thread: str) -> None:
         content = row.message.content if isinstance(row.message, _Message) else None
         blocks = [block for block in content if isinstance(block, _Block)] if isinstance(content, list) else []
         noticed = False
         for block in blocks:
-            if block.type == "tool_result" and (awaited := self._tools.awaited.get(block.tool_use_id)):
+            if block.type == "tool_result" and (awaited := self._awaited.get(block.tool_use_id)):
                 result = text_of(block.content)
                 is_write = self._options.inspect and awaited[1].name == "Write"
                 overwrites = _overwrites(row, result) if is_write else None
                 noticed |= self._tools.finish(block.tool_use_id, result, not block.is_error, overwrites)
         # The opening prompt may explain the notice, and a compaction's summary may recall it.
-        if self._options.notice and not thread and self._last_main_call and not row.is_compact_summary:
+        if self._options.notice and not thread and self._last and not row.is_compact_summary:
             said = [content if isinstance(content, str) else "", row.content, row.attachment]
             said += [block.text for block in blocks]
             self._nudged |= noticed or any(self._options.is_notice(text_of(each)) for each in said if each)
+
+
+def _count(call: Call, usage: _Usage) -> Sequence[Call]:
+    """Give a call its figures, and return the other calls that they tell of."""
+    call.input = usage.input_tokens or 0
+    call.cache_write = written = usage.cache_creation_input_tokens or 0
+    call.cache_read = usage.cache_read_input_tokens or 0
+    if usage.cache_creation and (for_an_hour := usage.cache_creation.ephemeral_1h_input_tokens):
+        call.cache_write_1h = for_an_hour if for_an_hour < written else written
+    if usage.speed and usage.speed != "standard":
+        call.speed = usage.speed
+    if not usage.iterations:
+        return ()
+    separate = []
+    for number, iteration in enumerate(usage.iterations):
+        if iteration.type in _SEPARATE_ITERATIONS:
+            key = f"{call.key}/{number}"
+            extra = Call(key, call.time, iteration.model or call.model, output=iteration.output_tokens or 0, thread=key)
+            separate += [extra, *_count(extra, iteration)]
+        elif len(usage.iterations) > 1:
+            # The response's own figures add up its iterations, and so overstate the prompt.
+            parts = iteration.input_tokens, iteration.cache_creation_input_tokens, iteration.cache_read_input_tokens
+            call.context = sum(filter(None, parts))
+    return separate
+
+
+def _ending(last: _Message | None, calls: dict[str, Call]) -> Ending:
+    if last is None:
+        return "crashed"
+    kinds = [block.type for block in last.content or () if isinstance(block, _Block)]
+    answered = kinds[-1:] in ([], ["text"]) and "tool_use" not in kinds
+    return "clean" if answered or calls.get(last.id or "", Call()).closed else "killed"
 
 
 def _overwrites(row: _Row, result: str) -> list[Overwrite] | None:

@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, ToolLog, decoded, text_of
-from .rows import Skipped, rows
+from .rows import Skipped, read_rows
 
 ROW_TYPES = {"session_meta", "turn_context", "event_msg", "response_item", "compacted", "token_usage_record"}
 _TOOL_CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
@@ -20,14 +20,15 @@ _FAILURE = re.compile(r"aborted|failed to|error\b|apply_patch verification faile
 
 
 class _Usage(Struct, frozen=True, gc=False):
-    input_tokens: Count | None = 0
+    input_tokens: Count = 0
     cached_input_tokens: Count | None = 0
     cache_write_input_tokens: Count | None = 0
-    output_tokens: Count | None = 0
+    output_tokens: Count = 0
     reasoning_output_tokens: Count | None = 0
 
-    def figures(self) -> tuple[int, ...]:
-        return tuple([figure or 0 for figure in msgspec.structs.astuple(self)])
+    def since(self, earlier: "_Usage") -> "_Usage":
+        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(earlier), strict=True)
+        return _Usage(*[max((now or 0) - (before or 0), 0) for now, before in pairs])
 
 
 class _Info(Struct, gc=False):
@@ -49,7 +50,7 @@ class _Payload(Struct, gc=False):
     content: Raw = Raw()
     name: str | None = None
     call_id: str | None = None
-    arguments: Raw = Raw()
+    arguments: str | dict[str, object] | None = None
     input: Raw = Raw()
     action: Raw = Raw()
     output: Raw = Raw()
@@ -64,9 +65,9 @@ class _Row(Struct, gc=False):
 _ROWS = msgspec.json.Decoder(_Row)
 
 
-def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
+def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
     rollout = _Rollout(path, options)
-    for row in rows(path, _ROWS, skipped):
+    for row in read_rows(path, _ROWS, skipped):
         if row.type in ROW_TYPES and row.payload:
             rollout.add(row.type, row.payload, row.timestamp)
         else:
@@ -75,30 +76,34 @@ def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
 
 
 class _Rollout:
-    def __init__(self, path: Path, options: Options) -> None:
+    def __init__(self, path: str, options: Options) -> None:
         self._options = options
-        self._session = Session(path.name.partition(".jsonl")[0], [], shows_notices=bool(options.notice))
+        self._session = Session(Path(path).name.partition(".jsonl")[0], [], shows_notices=bool(options.notice))
         self._introduced = False
         self._tools = ToolLog(options)
         self._model = ""
-        self._total = _Usage().figures()
+        self._total = _Usage()
         self._restarts = 0
         #: The request whose items are being written, and whose figures are yet to come.
         self._next = Call()
         self._last_tool = ""
         self._responses: set[str] = set()
         #: By their figures, the requests that only a total, or only a record, has told of so far.
-        self._only_in_total: dict[tuple[int, ...], Call] = {}
-        self._only_in_record: dict[tuple[int, ...], Call] = {}
+        self._only_in_total: dict[tuple[int, int], Call] = {}
+        self._only_in_record: dict[tuple[int, int], Call] = {}
         #: For each command that outlived its call: its process, and the call's id and output so far.
         self._running: dict[str, tuple[str, str]] = {}
         self._polls: dict[str, str] = {}
 
     def add(self, kind: str, payload: _Payload, stamp: str | None) -> None:
-        if kind == "response_item":
+        if kind == "event_msg":
+            info = payload.info
+            if info is None:
+                self._add_event(payload)
+            elif info.total_token_usage and info.total_token_usage != self._total:
+                self._add_total(info.total_token_usage, info.last_token_usage, stamp)
+        elif kind == "response_item":
             self._add_item(payload)
-        elif kind == "event_msg":
-            self._add_event(payload, stamp)
         elif kind == "turn_context":
             self._model = payload.model or self._model
         elif kind == "token_usage_record":
@@ -127,51 +132,43 @@ class _Rollout:
         self._session.parent = meta.forked_from_id or spawner
         self._session.subagent = bool(spawner)
 
-    def _add_event(self, event: _Payload, stamp: str | None) -> None:
-        if event.type == "token_count":
-            if event.info:
-                self._add_total(event.info, stamp)
-        elif event.type in _ENDINGS:
+    def _add_event(self, event: _Payload) -> None:
+        if event.type in _ENDINGS:
             self._session.ended = _ENDINGS[event.type]
         elif event.type == "task_complete" and self._session.ended != "crashed":
             self._session.ended = "clean"
 
-    def _add_total(self, info: _Info, stamp: str | None) -> None:
-        if info.total_token_usage is None or (total := info.total_token_usage.figures()) == self._total:
-            return
-        step = tuple([now - before for now, before in zip(total, self._total, strict=True)])
-        self._total = total
-        if min(step) < 0:
+    def _add_total(self, total: _Usage, step: _Usage | None, stamp: str | None) -> None:
+        before, self._total = self._total, total
+        if total.input_tokens < before.input_tokens:
             self._restarts += 1
-            step = total
+            before = _Usage()
         # A total may be inherited or reset, where the latest request's own figures are neither.
-        if info.last_token_usage and any(last := info.last_token_usage.figures()):
-            step = last
-        if not any(step):
-            return
-        call = self._only_in_record.pop(step, None)
+        if not step or not (step.input_tokens or step.output_tokens):
+            step = total.since(before)
+            if not (step.input_tokens or step.output_tokens):
+                return
+        figures = step.input_tokens, step.output_tokens
+        call = self._only_in_record.pop(figures, None)
         if call is None:
-            call = self._only_in_total[step] = self._count(step, stamp)
-        call.key = f"{self._session.id}/{self._restarts}{total}"
+            call = self._only_in_total[figures] = self._count(step, stamp)
+        call.key = f"{self._session.id}/{self._restarts}/{total.input_tokens}/{total.output_tokens}/{call.cache_read}"
 
     def _add_record(self, record: _Payload, stamp: str | None) -> None:
         """Most records repeat a step of the total, but a compaction's request has only its record."""
         if record.usage is None or not record.response_id or record.response_id in self._responses:
             return
         self._responses.add(record.response_id)
-        figures = record.usage.figures()
+        figures = record.usage.input_tokens, record.usage.output_tokens
         if any(figures) and self._only_in_total.pop(figures, None) is None:
-            call = self._only_in_record[figures] = self._count(figures, stamp)
+            call = self._only_in_record[figures] = self._count(record.usage, stamp)
             call.key = f"{self._session.id}/{record.response_id}"
 
-    def _count(self, figures: tuple[int, ...], stamp: str | None) -> Call:
-        prompt, cached, written, output, reasoning = figures
+    def _count(self, usage: _Usage, stamp: str | None) -> Call:
         call, self._next = self._next, Call()
         call.time, call.model = seconds(stamp), self._model
-        call.cache_read = min(cached, prompt)
-        call.cache_write = min(written, prompt - call.cache_read)
-        call.input = prompt - call.cache_read - call.cache_write
-        call.output, call.reasoning = output, reasoning
+        call.split_prompt(usage.input_tokens, usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0)
+        call.output, call.reasoning = usage.output_tokens, usage.reasoning_output_tokens or 0
         self._session.calls.append(call)
         return call
 
@@ -189,10 +186,10 @@ class _Rollout:
 
     def _start_tool(self, item: _Payload) -> None:
         self._last_tool = item.call_id or ""
-        arguments = item.arguments or item.input or item.action
-        if item.arguments and isinstance(text := decoded(arguments), str):
-            arguments = Raw(text)
-        if item.name == "write_stdin" and self._running and isinstance(poll := decoded(arguments), dict):
+        arguments: object = item.arguments or item.input or item.action
+        if isinstance(arguments, str):
+            arguments = Raw(arguments)
+        if item.name == "write_stdin" and self._running and isinstance(poll := decoded(str(item.arguments)), dict):
             self._polls[self._last_tool] = str(poll.get("session_id"))
         self._tools.start(self._next, self._last_tool, item.name or "shell", arguments)
 

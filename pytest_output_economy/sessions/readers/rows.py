@@ -1,10 +1,9 @@
 """Stream the rows of a JSON Lines file, plain or compressed, in bounded memory."""
 
 import io
-import json
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import BinaryIO, TypeVar
 
 import msgspec
@@ -12,8 +11,9 @@ import msgspec
 Row = TypeVar("Row")
 
 MAX_ROW_BYTES = 48 * 2**20
-_BLOCK_BYTES = 2**16
+_BUFFER_BYTES = 2**16
 _UNREADABLE = (ValueError, RecursionError)
+_ROW_ENDS = (b"}\n", b"}\r\n")
 
 
 class Skipped(msgspec.Struct):
@@ -31,60 +31,55 @@ class Skipped(msgspec.Struct):
         self.reason = self.reason or reason
 
 
-def rows(
-    path: Path, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
+def read_rows(
+    path: str, decoder: msgspec.json.Decoder[Row], skipped: Skipped, needless: Callable[[bytes], object] | None = None
 ) -> Iterator[Row]:
-    """Yield each row that `decoder` accepts, and count the others."""
-    for block in _blocks(path, block_size, skipped):
+    """Yield each row that `decoder` accepts, and count the others.
+
+    Most of a transcript's bytes bear on no figure, so a whole line that is `needless` is passed over undecoded.
+    """
+    decode = decoder.decode
+    with open(path, "rb", _BUFFER_BYTES) as file:  # noqa: PTH123
+        lines = _decompressed(file, skipped) if path.endswith(".zst") else _lines(file)
+        for line in lines:
+            if needless and needless(line) and line.endswith(_ROW_ENDS):
+                continue
+            try:
+                yield decode(line)
+            except _UNREADABLE:
+                yield from _salvage(line, lines, decoder, skipped)
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(stream.readline, MAX_ROW_BYTES), b"")
+
+
+def _decompressed(file: BinaryIO, skipped: Skipped) -> Iterator[bytes]:
+    import zstandard
+
+    try:
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        yield from _lines(io.BufferedReader(stream, _BUFFER_BYTES))
+    except zstandard.ZstdError as error:
+        skipped.tear(f"the rest cannot be decompressed: {error}")
+
+
+def _salvage(line: bytes, rest: Iterator[bytes], decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> Iterator[Row]:
+    if len(line) == MAX_ROW_BYTES:
+        skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
+        while line and not line.endswith(b"\n"):
+            line = next(rest, b"")
+    elif line := line.removeprefix(BOM_UTF8).strip():
         try:
-            yield from decoder.decode_lines(block)
-        except _UNREADABLE:
-            yield from _one_by_one(block, decoder, skipped)
-
-
-def _blocks(path: Path, size: int, skipped: Skipped) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        if path.suffix != ".zst":
-            yield from _whole_lines(file, size, skipped)
-            return
-        import zstandard
-
-        try:
-            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            yield from _whole_lines(io.BufferedReader(stream), size, skipped)
-        except zstandard.ZstdError as error:
-            skipped.tear(f"the rest cannot be decompressed: {error}")
-
-
-def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[bytes]:
-    while start := stream.read(size):
-        rest = stream.readline(MAX_ROW_BYTES)
-        if len(rest) == MAX_ROW_BYTES:
-            skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
-            while rest and not rest.endswith(b"\n"):
-                rest = stream.readline(_BLOCK_BYTES)
-            start, rest = start[: start.rfind(b"\n") + 1], b""
-        yield start + rest
-
-
-def _one_by_one(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> Iterator[Row]:
-    for line in block.split(b"\n"):
-        if not (line := line.removeprefix(BOM_UTF8).strip()):
-            continue
-        try:
-            yield _decode(line, decoder)
+            yield decoder.decode(_mended(line))
         except msgspec.ValidationError as error:
             skipped.tear(str(error))
         except _UNREADABLE:
             skipped.tear("a row is cut short, or is not JSON")
 
 
-def _decode(line: bytes, decoder: msgspec.json.Decoder[Row]) -> Row:
-    try:
-        return decoder.decode(line)
-    except msgspec.ValidationError:
-        raise
-    except ValueError:
-        # JavaScript writes half an emoji where it cuts a long text. msgspec refuses that, but the row's figures hold.
-        value = json.loads(line.decode(errors="replace"))
-        return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+def _mended(line: bytes) -> bytes:
+    """JavaScript writes half an emoji where it cuts a long text. msgspec refuses that, but the row's figures hold."""
+    import json
+
+    return json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False).encode(errors="replace")

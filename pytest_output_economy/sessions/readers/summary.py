@@ -1,12 +1,10 @@
 """Our own form, for any harness: JSON Lines with a session a row."""
 
-from pathlib import Path
-
 import msgspec
 
 from ..model import Call, Count, Dollars, Ending, Session, Time, seconds
 from ..tools import Options
-from .rows import Skipped, rows
+from .rows import Skipped, read_rows
 
 
 class _Row(msgspec.Struct, gc=False):
@@ -23,8 +21,8 @@ class _Row(msgspec.Struct, gc=False):
 _ROWS = msgspec.json.Decoder(_Row, strict=False)
 
 
-def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
-    return [_session(row) for row in rows(path, _ROWS, skipped)]
+def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
+    return [_session(row) for row in read_rows(path, _ROWS, skipped)]
 
 
 def _session(row: _Row) -> Session:
