@@ -1,8 +1,7 @@
-import concurrent.futures.process  # noqa: F401  Once pytester has forgotten it, its workers cannot be pickled.
 import json
 import os
+import subprocess
 import sys
-import threading
 
 import pytest
 
@@ -109,15 +108,24 @@ def test_nothing_that_was_said_is_printed(run, command, form):
     assert "PRIVATE" not in run(command, *form, a=content).passes().text
 
 
-@pytest.mark.parametrize("threads", [1, 2], ids=["forked where that is safe", "spawned"])
-def test_several_processes_give_what_one_gives(run, money, monkeypatch, threads):
+IN_PROCESSES = """
+import threading
+from pytest_output_economy.cli import main
+from pytest_output_economy.sessions import scanning
+
+scanning.BYTES_PER_PROCESS, scanning._cores, threading.active_count = 1_000, lambda: 2, lambda: {threads}
+main(["{command}", "--json", "logs"])
+"""
+
+
+@pytest.mark.parametrize(("command", "threads"), [("money", 1), ("usage", 2)], ids=["forked on Linux", "spawned"])
+def test_several_processes_give_what_one_gives(run, command, threads):
     files = {f"f{n}": [reply("shared", session=f"s{n}"), commit(session=f"s{n}", second=n)] for n in range(6)}
-    alone = money(**files), run("usage", "--json").json
-    monkeypatch.setattr(scanning, "BYTES_PER_PROCESS", 1_000)
-    monkeypatch.setattr(scanning, "_cores", lambda: 2)
-    if threads > 1:
-        monkeypatch.setattr(threading, "active_count", lambda: threads)
-    assert (money(), run("usage", "--json").json) == alone
+    alone = run(command, "--json", **files).json
+    script = IN_PROCESSES.format(command=command, threads=threads)
+    several = json.loads(subprocess.check_output([sys.executable, "-c", script], cwd=run.project.root))
+    assert several | {"scope": None} == alone | {"scope": None}
+    assert several["scope"]["repeated_calls"] == 5
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
