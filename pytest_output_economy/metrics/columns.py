@@ -16,11 +16,18 @@ MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 200
 MAX_VALUES = 10_000_000
 TOO_LARGE = f"the output is over the limit of {MAX_BYTES // 1024**2} MiB. Measure one page of it."
+TOO_DEEP = f"the output is nested over the limit of {MAX_DEPTH} levels, or it contains itself."
 
+# Paths can double at each level. Past this many characters of them, all that lies deeper shares one.
+_MAX_PATH_CHARACTERS = 500_000
+_DEEPER = "$..*"
 # An object with more keys than this is a lookup table, whatever its keys look like.
 _MAX_FIELDS = 64
 _ID_MARK = re.compile(r"[\d/@]")
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
+
+# A path, its key, its values, and the bytes that surround each value.
+_Column = tuple[str, str, list[Any], int]
 
 
 def _to_builtin(value: Any) -> Any:
@@ -53,15 +60,24 @@ class Columns:
         self.plain = True
         self._watched = watched
         self._values = self._bytes = 0
-        # Each pending column: its path, its key, its values, and the bytes that surround each value.
-        self._pending: list[tuple[str, str, list[Any], int]] = [("$", "", [value], 0)]
+        self._pending: list[_Column] = [("$", "", [value], 0)]
+        characters = 0
         for _ in range(MAX_DEPTH + 1):
             level, self._pending = self._pending, []
+            characters += sum([len(column[0]) for column in level])
+            if characters > _MAX_PATH_CHARACTERS:
+                level = self._merged(level)
             while level:
                 self._column(*level.pop())
             if not self._pending:
                 return
-        raise MeasureError(f"the output is nested over the limit of {MAX_DEPTH} levels, or it contains itself.")
+        raise MeasureError(TOO_DEEP)
+
+    def _merged(self, level: list[_Column]) -> list[_Column]:
+        merged: dict[tuple[str, int], list[Any]] = defaultdict(list)
+        for _, key, values, around in level:
+            merged[key if key in self._watched else "", around] += values
+        return [(_DEEPER, key, values, around) for (key, around), values in merged.items()]
 
     def _column(self, path: str, key: str, values: list[Any], around: int) -> None:
         types = set(map(type, values))

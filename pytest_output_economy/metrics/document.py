@@ -1,7 +1,7 @@
 """One part of a sample, normalised and parsed once for everything that searches it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from ..errors import MeasureError
-from .columns import MAX_BYTES, MAX_DEPTH, TOO_LARGE, Columns, encode
+from .columns import MAX_BYTES, TOO_DEEP, TOO_LARGE, Columns, encode
 from .places import Places
 from .sample import Part
 
@@ -44,6 +44,17 @@ class Document:
         return chain.from_iterable(self.columns.strings if self.columns else ())
 
 
+def read_all(parts: Iterable[Part], places: Places) -> list[Document]:
+    """Read the parts of one output, which share its limit of size."""
+    documents, size = [], 0
+    for part in parts:
+        documents.append(read(part, places))
+        size += documents[-1].size
+        if size > MAX_BYTES:
+            raise MeasureError(TOO_LARGE)
+    return documents
+
+
 def read(part: Part, places: Places) -> Document:
     """Return the part with LF line ends, and with placeholders for this machine's folders."""
     try:
@@ -52,7 +63,7 @@ def read(part: Part, places: Places) -> Document:
         surrogate = error.object[error.start]
         raise MeasureError(f"the output holds the lone surrogate {surrogate!a}, which UTF-8 cannot encode.") from None
     except RecursionError:
-        raise MeasureError(f"the output is nested over the limit of {MAX_DEPTH} levels, or contains itself.") from None
+        raise MeasureError(TOO_DEEP) from None
     except MeasureError:
         raise
     except (TypeError, ValueError) as error:
@@ -65,8 +76,9 @@ def _read_text(part: Part, places: Places) -> Document:
     text = places.hide(part.content.replace("\r\n", "\n") if "\r" in part.content else part.content)
     if _JSON_START.match(text):
         try:
-            tree = msgspec.json.decode(text)
-            return Document(part, text, _size(text), tree, Columns(tree, _WATCHED))
+            document = _with_escaped_lf(text)
+            tree = msgspec.json.decode(document)
+            return Document(part, document, _size(document), tree, Columns(tree, _WATCHED))
         except (ValueError, RecursionError):
             pass  # It only looked like JSON.
     return Document(part, text, _size(text))
@@ -76,7 +88,7 @@ def _read_json(part: Part, places: Places) -> Document:
     tree = part.content
     columns = Columns(tree, _WATCHED)
     raw = encode(tree).decode()
-    text = places.hide(_ESCAPE.sub(r"\1\2", raw) if "\\r\\n" in raw else raw)
+    text = places.hide(_with_escaped_lf(raw))
     if text != raw:
         tree = msgspec.json.decode(text)
         columns = Columns(tree, _WATCHED)
@@ -85,8 +97,10 @@ def _read_json(part: Part, places: Places) -> Document:
     return Document(part, text, _size(text), tree, columns)
 
 
+def _with_escaped_lf(json: str) -> str:
+    """Turn CRLF into LF within the strings of JSON."""
+    return _ESCAPE.sub(r"\1\2", json) if "\\r\\n" in json else json
+
+
 def _size(text: str) -> int:
-    size = len(text) if text.isascii() else len(text.encode())
-    if size > MAX_BYTES:
-        raise MeasureError(TOO_LARGE)
-    return size
+    return len(text) if text.isascii() else len(text.encode())

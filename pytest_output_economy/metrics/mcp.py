@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .columns import MAX_DEPTH
+from ..errors import MeasureError
+from .columns import MAX_DEPTH, TOO_DEEP
 from .sample import Part, Sample
 
 _PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
@@ -19,6 +20,8 @@ def mcp_sample(value: Any) -> Sample | None:
         return _from_dict(value)
     if isinstance(value, list):
         return _from_list(value)
+    if isinstance(value, tuple):
+        return _from_pair(value)
     if not _from_sdk(value):
         return None
     if isinstance(value, BaseException):
@@ -42,8 +45,11 @@ def _from_sdk(value: object) -> bool:
 
 
 def _wire(value: Any) -> Any:
+    """Return an SDK's object as a server sends it: without the fields that are unset or None."""
+    if hasattr(value, "to_mcp_tool"):
+        value = value.to_mcp_tool()
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
     return value
 
 
@@ -55,9 +61,12 @@ def _from_dict(value: dict[str, Any]) -> Sample | None:
     keys = value.keys() - _ENVELOPE
     if "tools" in keys and keys <= _LIST_KEYS and isinstance(value["tools"], list):
         return _tools(value["tools"]) if all(map(_is_tool, value["tools"])) else None
-    if keys and keys <= _RESULT_KEYS and isinstance(blocks := value.get("content", []), list):
-        return _result(value) if all(map(_is_block, blocks)) else None
-    return None
+    if not keys or not keys <= _RESULT_KEYS:
+        return None
+    if isinstance(blocks := value.get("content", []), list) and all(map(_is_block, blocks)):
+        return _result(value)
+    # Content of an unknown form does not make a failure a success.
+    return Sample.of_json(value, failed=True) if _is_error(value) else None
 
 
 def _from_response(response: dict[str, Any]) -> Sample | None:
@@ -71,25 +80,41 @@ def _from_response(response: dict[str, Any]) -> Sample | None:
         return _result(result)
     if isinstance(result.get("tools"), list) and all(map(_is_tool, result["tools"])):
         return _tools(result["tools"])
-    return _from_dict(result) or Sample.of_json(_without_envelope(result), failed=False)
+    return _from_dict(result) or Sample.of_json(_without_envelope(result), failed=_is_error(result))
 
 
 def _from_list(items: list[Any]) -> Sample | None:
     if items and all(map(_is_tool, items)):
         return _tools(items)
-    if items and all(_from_sdk(item) and _is_block(item) for item in items):
+    if items and all(map(_is_sdk_block, items)):
         return _result({"content": items})
+    return None
+
+
+def _from_pair(pair: tuple[Any, ...]) -> Sample | None:
+    """An SDK 1 server's own `call_tool` returns the blocks and the structured content."""
+    match pair:
+        case (list(blocks), dict(structured)) if all(map(_is_sdk_block, blocks)):
+            return _result({"content": blocks, "structuredContent": structured})
     return None
 
 
 def _is_tool(item: Any) -> bool:
     if isinstance(item, dict):
         return isinstance(item.get("name"), str) and ("inputSchema" in item or "input_schema" in item)
-    return _from_sdk(item) and (hasattr(item, "input_schema") or hasattr(item, "inputSchema"))
+    return _from_sdk(item) and any(hasattr(item, name) for name in ("input_schema", "inputSchema", "to_mcp_tool"))
 
 
 def _is_block(item: Any) -> bool:
     return (item.get("type") if isinstance(item, dict) else getattr(item, "type", None)) in _BLOCK_TYPES
+
+
+def _is_sdk_block(item: Any) -> bool:
+    return _from_sdk(item) and _is_block(item)
+
+
+def _is_error(result: dict[str, Any]) -> bool:
+    return bool(result.get("isError") or result.get("is_error"))
 
 
 def _tools(tools: list[Any]) -> Sample:
@@ -116,15 +141,21 @@ def _result(result: dict[str, Any]) -> Sample:
         elif kind in ("image", "audio") and isinstance(block.get("data"), str):
             media.append(len(block["data"]))
         else:
-            block = {"type": kind} | _without_envelope(block) if kind else block
+            block = _bare_block(kind, block) if kind else block
             others.append(Part(_without_media(block, media), is_json=True, label="block", channel="text"))
     structured = result.get("structuredContent", result.get("structured_content"))
     if structured is not None:
         # Servers copy their content into the structured channel, base64 included.
         structured = _without_media(structured, media) if media else structured
         texts.append(Part(structured, is_json=True, label="structured", channel="structured"))
-    failed = bool(result.get("isError") or result.get("is_error"))
-    return Sample((*texts, *others), "result", failed, sum(media))
+    return Sample((*texts, *others), "result", _is_error(result), sum(media))
+
+
+def _bare_block(kind: str, block: dict[str, Any]) -> dict[str, Any]:
+    block = {"type": kind} | _without_envelope(block)
+    if isinstance(block.get("resource"), dict):
+        block["resource"] = _without_envelope(block["resource"])
+    return block
 
 
 def _without_envelope(value: dict[str, Any]) -> dict[str, Any]:
@@ -133,8 +164,10 @@ def _without_envelope(value: dict[str, Any]) -> dict[str, Any]:
 
 def _without_media(value: Any, sizes: list[int], depth: int = 0) -> Any:
     """Return `value` without its base64, and add the size of each piece to `sizes`."""
-    if depth > MAX_DEPTH or not isinstance(value, dict | list):
+    if not isinstance(value, dict | list):
         return value
+    if depth > MAX_DEPTH:
+        raise MeasureError(TOO_DEEP)
     if isinstance(value, list):
         return [_without_media(item, sizes, depth + 1) for item in value]
     field = "data" if value.get("type") in ("image", "audio", "blob") else "blob" if "uri" in value else None

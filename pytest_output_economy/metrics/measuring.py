@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .definition import Definition, Selectors, define
-from .document import RECOVERY_KEYS, Document, read
+from .document import RECOVERY_KEYS, Document, read_all
 from .facts import find_advice, find_refs
 from .measurement import Measurement
 from .places import NOWHERE, Places, places_of
 from .sample import Kind, Part, Sample
 from .scrub import Scrubber
 from .selectors import select
+from .time_limit import time_limit
 from .tools import tool_keeps, tool_shape
 from .values import to_sample
 
@@ -35,7 +36,14 @@ def measure(
 
 def measure_sample(sample: Sample, definition: Definition, places: Places) -> Measurement:
     # A committed file reads the same on every machine, even where it names this one's folders.
-    documents = [read(part, NOWHERE if sample.kind == "files" else places) for part in sample.parts]
+    documents = read_all(sample.parts, NOWHERE if sample.kind == "files" else places)
+    if not (definition.refs or definition.keep or definition.scrub):
+        return _measure_documents(sample, documents, definition)
+    with time_limit(sum([document.size for document in documents])):
+        return _measure_documents(sample, documents, definition)
+
+
+def _measure_documents(sample: Sample, documents: list[Document], definition: Definition) -> Measurement:
     defaults = sample.kind not in ("tools", "files")
     handles = find_refs(documents, definition.refs) if defaults or definition.refs else ()
 

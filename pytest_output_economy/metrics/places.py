@@ -1,5 +1,6 @@
 """Placeholders for the folders that differ from one machine to the next."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -44,5 +45,5 @@ def places_of(root: Path, home: Path) -> Places:
 def _spellings(folder: Path) -> Iterator[str]:
     for path in (folder, folder.resolve()):
         native = str(path)
-        yield from (native, native.replace("\\", "\\\\"), native.replace("\\", "\\\\\\\\"))
+        yield from (native, native.replace("\\", "\\\\"), native.replace("\\", "\\\\\\\\"), json.dumps(native)[1:-1])
         yield from (path.as_posix(), quote(path.as_posix(), safe="/:"))

@@ -63,7 +63,7 @@ def _jsonpath(selector: str) -> "JSONPathQuery":
 
     try:
         return _environment().compile(selector)
-    except (JSONPathError, RecursionError) as error:
+    except (JSONPathError, RecursionError, OverflowError, ValueError) as error:
         raise MeasureError(
             f"{selector[:200]!r} is not valid JSONPath: {error}. For a regular expression, start with \\$."
         ) from None

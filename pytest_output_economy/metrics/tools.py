@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 
@@ -25,10 +26,10 @@ def tool_keeps(tools: list[dict[str, Any]]) -> set[str]:
 
 
 def tool_shape(tools: list[dict[str, Any]]) -> dict[str, int]:
-    """Return each tool's bytes, with the comma or bracket that follows it."""
+    """Return each tool's bytes, with the comma or bracket that follows it. A scrub may have taken any key."""
     shape: Counter[str] = Counter()
     for tool in tools:
-        shape[tool["name"]] += len(encode(tool)) + 1
+        shape[tool.get("name", "")] += len(encode(tool)) + 1
     return dict(shape)
 
 
@@ -60,6 +61,8 @@ def _parameters(root: Any) -> Iterator[str]:
 
 
 def _resolve(schema: Any, pointer: str) -> Any:
-    for step in pointer.split("/")[1:]:
-        schema = schema.get(step) if isinstance(schema, dict) else None
+    for step in unquote(pointer).split("/")[1:]:
+        if isinstance(schema, list):
+            schema = {str(index): item for index, item in enumerate(schema)}
+        schema = schema.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(schema, dict) else None
     return schema

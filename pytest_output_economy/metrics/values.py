@@ -44,7 +44,7 @@ def _streams(stdout: str | bytes | None, stderr: str | bytes | None, failed: boo
 
 def _text(data: str | bytes | bytearray) -> str:
     if isinstance(data, str):
-        return data
+        return data.removeprefix("\ufeff")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
