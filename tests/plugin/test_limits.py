@@ -41,9 +41,15 @@ def test_a_host_gets_what_a_scrub_hides(project):
 def test_an_unknown_host_never_passes(project):
     project.settings('hosts = ["claude"]')
     project.surface("page", "text")
-    outcome = project.pytest()
-    assert outcome.code != 0
-    assert "unknown host 'claude'. Did you mean 'claude-code'?" in outcome.text
+    message = "unknown host 'claude'. Did you mean 'claude-code'?"
+    project.pytest().fails(message)
+    project.check().exits(4, message)
+
+
+def test_a_cut_description_gets_no_hint_about_the_rest_of_the_list(project):
+    project.settings(SMALL_HOST)
+    project.surface("tools", [{"name": "search", "description": "x" * 3_000, "inputSchema": {"title": "Search"}}])
+    assert "hint:" not in project.pytest().fails("would cut the description of search").text
 
 
 def test_the_verdict_lists_a_token_limit_as_not_checked(project):

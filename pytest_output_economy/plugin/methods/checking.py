@@ -111,6 +111,8 @@ class CheckMethods:
     ) -> list[str]:
         """Raise CheckFailed past a cap or a host's limit, and return the limits that could not be checked."""
         problems = exceeded_caps(name, measurement, caps, self._settings)
+        # A host cuts a tool list's descriptions one by one, and no fix to the whole list helps with that.
+        wants_hint = bool(problems) or measurement.kind != "tools"
         unchecked = []
         if self._hosts:
             from ...metrics.hosts import fit, unscrubbed
@@ -120,7 +122,7 @@ class CheckMethods:
             problems += found.cuts
             unchecked = found.unchecked
         if problems:
-            hint = _top_hint(measurement)
+            hint = _top_hint(measurement) if wants_hint else None
             raise CheckFailed("\n".join([*problems, f"hint: {hint}"] if hint else problems))
         if unchecked and not self._collecting:
             self._warn_unchecked(unchecked)
