@@ -1,6 +1,7 @@
 """`output-economy init`."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,9 @@ def command(
     settings = load(here)
     folder = scaffold.folder_for(settings.root, here)
     places, seconds = Places(settings.root, home=Path.home()), timeout or DEFAULT_TIMEOUT
+    words = [scaffold.portable(word, settings.root, folder) for word in argv]
+    if is_url and re.match(r"\w+://[^/:@]*:(?!\{env:)[^/]*@", words[0]):
+        raise InputError("The URL's password would be committed. Export it as MCP_PASSWORD, and run init again.")
     if mcp or is_url:
         draft = draft_server(argv[0] if is_url else argv, name, places, timeout=seconds)
     else:
@@ -59,7 +63,6 @@ def command(
     comparisons = {f"{draft.name}.{key}" if key else draft.name: each for key, each in draft.comparisons.items()}
     file = _new_file(settings, folder, draft.name, list(comparisons))
 
-    words = [scaffold.portable(word, settings.root, folder) for word in argv]
     entry: dict[str, Any] = {"name": draft.name}
     entry |= {"url": words[0]} if is_url else {"command" if mcp else "run": words}
     if folder != here and not is_url:

@@ -71,7 +71,8 @@ def portable(word: str, root: Path, folder: Path) -> str:
     here = "{here}" if back == "." else f"{{here}}/{back}"
     word = re.sub(rf"(?<![^=:\s]){re.escape(str(root))}(?![\w.-])", lambda _: here, word)
     for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
+        # A short value, such as 1 or true, would turn up in words that are no secret.
+        if _SECRET_NAME.search(name) and (len(value) >= 8 or (value and f":{value}@" in word)):
             word = word.replace(value, f"{{env:{name}}}")
     return word
 

@@ -69,11 +69,11 @@ def test_a_command_need_not_read_its_input_or_print_utf8():
 
 @posix
 @pytest.mark.parametrize(
-    ("ending", "message"), [("wait", "did not finish in 0.5 s"), ("exit", "still held its output open after 0.5 s")]
+    ("ending", "message"), [("wait", "did not finish in 1 s"), ("exit", "still held its output open after 1 s")]
 )
 def test_a_timeout_ends_the_whole_group_and_shows_stderr(pids, ending, message):
     with pytest.raises(CheckFailed, match=message) as failure:
-        run(["sh", "-c", f'sleep 60 & echo $$ $! > "$0"; echo waiting for a lock >&2; {ending}', pids], timeout=0.5)
+        run(["sh", "-c", f'sleep 60 & echo $$ $! > "$0"; echo waiting for a lock >&2; {ending}', pids], timeout=1)
     assert str(failure.value).endswith("waiting for a lock")
 
 

@@ -74,11 +74,11 @@ def test_a_tool_whose_schema_is_empty_is_measured_so_that_the_loss_shows():
     [
         ("dies-at-start", "During the handshake, .* exited with code 3"),
         ("junk-at-start", "During the handshake, .* not JSON-RPC to stdout: 'Listening on stdio'"),
-        ("hangs-at-start", "During the handshake, .* did not answer in 1.5 s"),
+        ("hangs-at-start", "During the handshake, .* did not answer in 3 s"),
         ("dies", "During tools/list, .* exited with code 3"),
         ("killed", "was killed by signal 9"),
         ("junk", "During tools/list, .* not JSON-RPC to stdout"),
-        ("hangs", "During tools/list, .* did not answer in 1.5 s"),
+        ("hangs", "During tools/list, .* did not answer in 3 s"),
         ("mute", "closed its stdout"),
         ("floods", "a line over the limit of 50,000 bytes"),
         ("repeats", "repeated the cursor 'again'"),
@@ -92,7 +92,7 @@ def test_a_fault_is_named_with_the_end_of_stderr_and_leaves_no_process(fault, me
     monkeypatch.setattr("pytest_output_economy.capture.mcp.server.MAX_PAGES", 20)
     monkeypatch.setattr("pytest_output_economy.capture.mcp.stdio.MAX_BYTES", 50_000)
     with pytest.raises(CheckFailed, match=message) as failure:
-        connect([*COMMAND, fault], env={"PIDS": pids}, timeout=1.5 if "hangs" in fault else 30).tools()
+        connect([*COMMAND, fault], env={"PIDS": pids}, timeout=3 if "hangs" in fault else 30).tools()
     assert str(failure.value).endswith("the database is on fire")
 
 

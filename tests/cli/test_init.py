@@ -84,6 +84,7 @@ def test_it_overwrites_nothing_and_writes_nothing_when_it_cannot_measure(project
     init(project, "--mcp", *TOOL).fails("During the handshake", "exited with code 0")
     init(project, "--mcp", "--error", *TOOL).exits(2, "--error applies to a command")
     init(project, "--name", "", *TOOL).exits(2, "--name takes")
+    init(project, "--mcp", "http://me:secret@/mcp").exits(2, "password would be committed")
     init(project, "no-such-tool").exits(2, "not on PATH")
     assert files(project) == []
 
