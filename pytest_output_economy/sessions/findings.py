@@ -77,10 +77,13 @@ def _reserve(in_force: InForce, finishing: Cost) -> Iterator[Finding]:
 
 def _delivery(outcomes: Sequence[Outcome], in_force: InForce) -> Iterator[Finding]:
     due = [each for each in outcomes if each.shows_notices and _was_due_a_notice(each, in_force.wrap_up)]
-    missed = [each for each in due if each.nudged_at is None]
-    if 2 * len(missed) > len(due):
-        message = f"{len(missed):,} of the {len(due):,} sessions that were due a notice got none. Check what sends it."
-        yield Finding("notice-never-delivered", message, "error" if len(missed) >= FEWEST_NUDGED else "warning")
+    # Sessions that the notice saved must not hide those that died for want of one.
+    for group, kind in ((due, "sessions"), ([each for each in due if each.ended == "killed"], "killed sessions")):
+        missed = sum(each.nudged_at is None for each in group)
+        if 2 * missed > len(group):
+            message = f"{missed:,} of the {len(group):,} {kind} that were due a notice got none. Check what sends it."
+            yield Finding("notice-never-delivered", message, "error" if missed >= FEWEST_NUDGED else "warning")
+            break
     nudged = [each for each in outcomes if each.nudged_at is not None and each.ended]
     killed = sum(each.ended == "killed" for each in nudged)
     if killed and 2 * killed >= len(nudged):

@@ -111,6 +111,11 @@ def test_without_limits_history_is_held_to_the_ceiling_it_records_and_nothing_fa
     }
 
 
+def test_notices_that_arrive_do_not_hide_the_kills_that_got_none(budget):
+    report = budget(a=[summaries(*[900] * 20, nudged_at=800), killed(1_000, 1_000, 1_000)])
+    assert codes(report)["notice-never-delivered"] == "error"
+
+
 def test_kills_that_bunch_at_the_top_give_away_an_unrecorded_ceiling(budget):
     assert "history-cut-short" in codes(budget(a=[HEALTHY, killed(100_200, 101_000, 100_500)]))
 
