@@ -76,7 +76,7 @@ def check_budget(
     watch: Watcher | None = None,
 ) -> tuple[Budget, Ruling]:
     """Size a budget from the sessions at `paths`, and hold them to the limits."""
-    options = options_of(settings, notices=True, inspect=inspect if limits.on_waste else None)
+    options = options_of(settings, budget=True, inspect=inspect if limits.on_waste else None)
     history = read_history(paths, options, plugins, watch)
     budget = size_budget(history, limits.ceiling, limits.wrap_up)
     ruling = Ruling()

@@ -24,10 +24,10 @@ def rates_of(settings: Settings) -> Rates:
     return Rates(**{key.replace("-", "_"): value for key, value in table.items()})
 
 
-def options_of(settings: Settings, *, notices: bool = False, inspect: Inspector | None = None) -> Options:
-    """Looking for notices, and inspecting tools, each mean decoding every result: ask only for what is needed."""
+def options_of(settings: Settings, *, budget: bool = False, inspect: Inspector | None = None) -> Options:
+    """Only a budget needs notices and edits, and looking for them takes time."""
     closes, notice = _pattern(settings, "closes"), _pattern(settings, "notice")
-    return Options(closes, notice if notices else None, inspect)
+    return Options(closes, notice if budget else None, inspect, edits=budget)
 
 
 def _pattern(settings: Settings, key: str) -> re.Pattern[str] | None:

@@ -37,6 +37,14 @@ class Options(NamedTuple):
     #: Set where `Call.tools` is wanted. It runs while the text is at hand, so that none of it is kept.
     inspect: Inspector | None = None
 
+    #: Whether `Call.edited` is wanted.
+    edits: bool = False
+
+    @property
+    def commits_only(self) -> bool:
+        """Whether a reader may pass over any tool call that lacks the word `commit`."""
+        return self == Options()
+
     def is_notice(self, text: str) -> bool:
         return self.notice is not None and self.notice.search(text) is not None
 
@@ -46,7 +54,7 @@ class ToolLog:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._commits_only = options == Options()
+        self._only_commit_results = options._replace(edits=False).commits_only
         self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
         #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
@@ -56,7 +64,7 @@ class ToolLog:
         """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
         if name in _EDITORS:
             call.edited = True
-        if self._commits_only and type(arguments) is msgspec.Raw and b"commit" not in bytes(arguments):
+        if self._only_commit_results and type(arguments) is msgspec.Raw and b"commit" not in bytes(arguments):
             return
         if (call.key, id) in self._started:
             return

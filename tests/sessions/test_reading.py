@@ -59,8 +59,8 @@ def test_half_an_emoji_or_a_stray_byte_does_not_lose_a_row(run, money):
 
 
 def test_a_row_over_the_limit_is_skipped_whole(money, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_ROW_BYTES", 500)
-    report = money(a=[reply(), reply(blocks=[{"type": "text", "text": "x" * 2_000}]), reply()])
+    monkeypatch.setattr(rows, "MAX_ROW_BYTES", 5_000)
+    report = money(a=[reply(), reply(blocks=[{"type": "text", "text": "x" * 200_000}]), reply()])
     assert (report["totals"]["calls"], report["scope"]["torn_rows"]) == (2, 1)
 
 

@@ -49,7 +49,7 @@ def read(path: str, options: Options) -> Reading:
 
 def _format_of(path: str) -> str:
     failures = Skipped()
-    for number, row in enumerate(read_rows(path, _SIGNS, failures)):
+    for number, row in enumerate(read_rows(path, _SIGNS, failures, block_size=1)):
         if row.payload and str(row.type) in codex.ROW_TYPES:
             return "codex"
         if row.tokens and row.closed:

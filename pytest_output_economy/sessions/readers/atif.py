@@ -82,8 +82,8 @@ class _Trajectory(Struct):
     subagent_trajectories: "list[_Trajectory] | None" = None
 
 
-_DOCUMENT = msgspec.json.Decoder(_Trajectory)
-_STEP = msgspec.json.Decoder(_Step)
+_DOCUMENT = msgspec.json.Decoder(_Trajectory, strict=False)
+_STEP = msgspec.json.Decoder(_Step, strict=False)
 
 
 def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:

@@ -1,6 +1,5 @@
 """Claude Code's transcripts. One response is written as a row for each of its blocks, all with its `message.id`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,11 +18,6 @@ ROW_TYPES = {
 }
 # Unlike ordinary iterations, these are missing from the response's own figures.
 _SEPARATE_ITERATIONS = ("advisor_message", "compaction")
-# How a row that cannot hold a response goes on from its first `type`.
-_no_usage = re.compile(
-    rb'"type": ?"(?:user", ?"message"|file-history-snapshot"|progress", ?"data": ?\{'
-    rb'(?:"type": ?"(?:hook|bash)_progress"|"message": ?\{"type": ?"user"))'
-).match
 
 
 class _CacheWrites(Struct, gc=False):
@@ -50,13 +44,12 @@ class _Block(Struct, gc=False):
     tool_use_id: str = ""
     content: Raw = Raw()
     is_error: bool | None = None
-    text: Raw = Raw()
 
 
 class _Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
-    content: list[_Block | str] | str | None = None
+    content: Raw = Raw()
     usage: _Usage | None = None
 
 
@@ -84,23 +77,24 @@ class _Row(Struct, gc=False, rename="camel"):
 
 
 _ROWS = msgspec.json.Decoder(_Row)
+_BLOCKS = msgspec.json.Decoder(list[_Block])
 
 
 def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
     transcript = _Transcript(path, options)
-    # A notice may be in any row, and the tools of an inline subagent are told apart by the chain of all its rows.
-    needless = None if options.notice or options.inspect else transcript.is_needless
-    for row in read_rows(path, _ROWS, skipped, needless):
+    for row in read_rows(path, _ROWS, skipped):
         thread = (row.agent_id or transcript.inline_thread(row)) if row.is_sidechain else ""
         if type(progress := row.data) is _Progress and type(nested := progress.message) is _Row:
             nested.session_id = row.session_id
             row, thread = nested, progress.agent_id or "subagent"
         if row.type == "assistant" and type(row.message) is _Message:
             transcript.add_response(row, row.message, thread)
-        elif row.type in ROW_TYPES:
-            transcript.add_other(row, thread)
-        else:
+        elif row.type not in ROW_TYPES:
             skipped.unknown += 1
+        elif row.subtype == "compact_boundary":
+            transcript.compacted.add(thread)
+        elif transcript.awaited or options.notice:
+            transcript.add_input(row, thread)
     return transcript.sessions()
 
 
@@ -111,7 +105,8 @@ class _Transcript:
         self._path = path
         self._options = options
         self._tools = ToolLog(options)
-        self._awaited = self._tools.awaited
+        self.awaited = self._tools.awaited
+        self._every_tool = not options.commits_only
         self._calls: dict[str, Call] = {}
         #: For each call, the figures of its row with the most output.
         self._usage: dict[str, _Usage] = {}
@@ -119,11 +114,8 @@ class _Transcript:
         #: For each session, the latest response of its main conversation, or None if that was an error.
         self._last: dict[str | None, _Message | None] = {}
         self._inline_threads: dict[str | None, str] = {}
-        self._compacted: set[str] = set()
+        self.compacted: set[str] = set()
         self._nudged = False
-
-    def is_needless(self, line: bytes) -> object:
-        return not self._awaited and _no_usage(line, line.find(b'"type":'))
 
     def inline_thread(self, row: _Row) -> str:
         """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
@@ -144,21 +136,16 @@ class _Transcript:
             call = self._calls[key] = Call(key, seconds(row.timestamp), message.model or "")
             self._by_session[row.session_id].append(call)
             call.thread = thread
-            if self._compacted or self._nudged:
+            if self.compacted or self._nudged:
                 self._mark(call)
         if (output := usage.output_tokens or 0) >= call.output:
             call.output, self._usage[key] = output, usage
         if not thread:
             self._last[row.session_id] = message
-        for block in message.content or ():
-            if type(block) is _Block and block.type == "tool_use":
-                self._tools.start(call, block.id, block.name, block.input)
-
-    def add_other(self, row: _Row, thread: str) -> None:
-        if row.subtype == "compact_boundary":
-            self._compacted.add(thread)
-        elif self._awaited or self._options.notice:
-            self._add_input(row, thread)
+        if self._every_tool or b"commit" in bytes(message.content):
+            for block in _blocks(message.content):
+                if block.type == "tool_use":
+                    self._tools.start(call, block.id, block.name, block.input)
 
     def sessions(self) -> list[Session]:
         sessions = []
@@ -173,26 +160,32 @@ class _Transcript:
         return sessions
 
     def _mark(self, call: Call) -> None:
-        call.compacted = call.thread in self._compacted
-        self._compacted.discard(call.thread)
+        call.compacted = call.thread in self.compacted
+        self.compacted.discard(call.thread)
         if not call.thread:
             call.nudged, self._nudged = self._nudged, False
 
-    def _add_input(self, row: _Row, thread: str) -> None:
-        content = row.message.content if isinstance(row.message, _Message) else None
-        blocks = [block for block in content if isinstance(block, _Block)] if isinstance(content, list) else []
+    def add_input(self, row: _Row, thread: str) -> None:
+        content = row.message.content if isinstance(row.message, _Message) else Raw()
+        blocks = _blocks(content)
         noticed = False
         for block in blocks:
-            if block.type == "tool_result" and (awaited := self._awaited.get(block.tool_use_id)):
+            if block.type == "tool_result" and (awaited := self.awaited.get(block.tool_use_id)):
                 result = text_of(block.content)
                 is_write = self._options.inspect and awaited[1].name == "Write"
                 overwrites = _overwrites(row, result) if is_write else None
                 noticed |= self._tools.finish(block.tool_use_id, result, not block.is_error, overwrites)
         # The opening prompt may explain the notice, and a compaction's summary may recall it.
         if self._options.notice and not thread and self._last and not row.is_compact_summary:
-            said = [content if isinstance(content, str) else "", row.content, row.attachment]
-            said += [block.text for block in blocks]
+            said = (content, row.content, row.attachment)
             self._nudged |= noticed or any(self._options.is_notice(text_of(each)) for each in said if each)
+
+
+def _blocks(content: Raw) -> list[_Block]:
+    try:
+        return _BLOCKS.decode(content)
+    except (ValueError, RecursionError):
+        return []  # It is plain text.
 
 
 def _count(call: Call, usage: _Usage) -> Sequence[Call]:
@@ -222,7 +215,7 @@ def _count(call: Call, usage: _Usage) -> Sequence[Call]:
 def _ending(last: _Message | None, calls: dict[str, Call]) -> Ending:
     if last is None:
         return "crashed"
-    kinds = [block.type for block in last.content or () if isinstance(block, _Block)]
+    kinds = [block.type for block in _blocks(last.content)]
     answered = kinds[-1:] in ([], ["text"]) and "tool_use" not in kinds
     return "clean" if answered or calls.get(last.id or "", Call()).closed else "killed"
 

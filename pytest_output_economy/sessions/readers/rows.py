@@ -2,8 +2,9 @@
 
 import io
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import BinaryIO, TypeVar
 
 import msgspec
@@ -11,9 +12,8 @@ import msgspec
 Row = TypeVar("Row")
 
 MAX_ROW_BYTES = 48 * 2**20
-_BUFFER_BYTES = 2**16
+_BLOCK_BYTES = 2**17
 _UNREADABLE = (ValueError, RecursionError)
-_ROW_ENDS = (b"}\n", b"}\r\n")
 
 
 class Skipped(msgspec.Struct):
@@ -32,50 +32,56 @@ class Skipped(msgspec.Struct):
 
 
 def read_rows(
-    path: str, decoder: msgspec.json.Decoder[Row], skipped: Skipped, needless: Callable[[bytes], object] | None = None
+    path: str, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
 ) -> Iterator[Row]:
-    """Yield each row that `decoder` accepts, and count the others.
-
-    Most of a transcript's bytes bear on no figure, so a whole line that is `needless` is passed over undecoded.
-    """
-    decode = decoder.decode
-    with open(path, "rb", _BUFFER_BYTES) as file:  # noqa: PTH123
-        lines = _decompressed(file, skipped) if path.endswith(".zst") else _lines(file)
-        for line in lines:
-            if needless and needless(line) and line.endswith(_ROW_ENDS):
-                continue
-            try:
-                yield decode(line)
-            except _UNREADABLE:
-                yield from _salvage(line, lines, decoder, skipped)
+    """Yield each row that `decoder` accepts, and count the others."""
+    return chain.from_iterable(_decoded(block, decoder, skipped) for block in _blocks(path, block_size, skipped))
 
 
-def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    return iter(partial(stream.readline, MAX_ROW_BYTES), b"")
+def _blocks(path: str, size: int, skipped: Skipped) -> Iterator[bytes]:
+    with open(path, "rb") as file:  # noqa: PTH123
+        if not path.endswith(".zst"):
+            yield from _whole_lines(file, size, skipped)
+            return
+        import zstandard
 
-
-def _decompressed(file: BinaryIO, skipped: Skipped) -> Iterator[bytes]:
-    import zstandard
-
-    try:
-        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        yield from _lines(io.BufferedReader(stream, _BUFFER_BYTES))
-    except zstandard.ZstdError as error:
-        skipped.tear(f"the rest cannot be decompressed: {error}")
-
-
-def _salvage(line: bytes, rest: Iterator[bytes], decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> Iterator[Row]:
-    if len(line) == MAX_ROW_BYTES:
-        skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
-        while line and not line.endswith(b"\n"):
-            line = next(rest, b"")
-    elif line := line.removeprefix(BOM_UTF8).strip():
         try:
-            yield decoder.decode(_mended(line))
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            yield from _whole_lines(io.BufferedReader(stream), size, skipped)
+        except zstandard.ZstdError as error:
+            skipped.tear(f"the rest cannot be decompressed: {error}")
+
+
+def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[bytes]:
+    while start := stream.read(size):
+        rest = stream.readline(MAX_ROW_BYTES)
+        if len(rest) == MAX_ROW_BYTES:
+            skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
+            while rest and not rest.endswith(b"\n"):
+                rest = stream.readline(_BLOCK_BYTES)
+            start, rest = start[: start.rfind(b"\n") + 1], b""
+        yield start + rest
+
+
+def _decoded(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
+    with suppress(*_UNREADABLE):
+        return decoder.decode_lines(block)
+    rows = []
+    for line in filter(None, [line.removeprefix(BOM_UTF8).strip() for line in block.splitlines()]):
+        try:
+            rows.append(_decoded_row(line, decoder))
         except msgspec.ValidationError as error:
             skipped.tear(str(error))
         except _UNREADABLE:
             skipped.tear("a row is cut short, or is not JSON")
+    return rows
+
+
+def _decoded_row(line: bytes, decoder: msgspec.json.Decoder[Row]) -> Row:
+    try:
+        return decoder.decode(line)
+    except ValueError:
+        return decoder.decode(_mended(line))
 
 
 def _mended(line: bytes) -> bytes:
