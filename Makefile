@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install test lint gate bench demo quiz
+.PHONY: install test lint bench demo quiz
 
 install: .venv/installed
 
@@ -11,13 +11,9 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
+# OPTIONS=--output-economy also holds the project's own output to baselines/, as CI does.
 test: install
-	$(BIN)/pytest -q -n auto
-
-# Holds the project's own messages and help to baselines/. After a meant change: make gate GATE=--output-economy-update
-GATE ?= --output-economy
-gate: install
-	$(BIN)/pytest -q -o testpaths=tests/test_own_output.py $(GATE)
+	$(BIN)/pytest -q -n auto $(OPTIONS)
 
 bench: install
 	$(BIN)/python -m pip install --quiet --editable '.[dev,bench]'

@@ -1,4 +1,4 @@
-"""Agents read our output too, so the gate holds it: `make gate`."""
+"""Agents read our output too, so the gate holds it."""
 
 import re
 

@@ -26,7 +26,7 @@ jobs:
         with: { python-version: "3.11" }
       - run: python -m pip install --editable ".[dev]"
       - uses: ./.github/actions/output-economy
-        with: { args: "-o testpaths=tests/test_own_output.py" }
+        with: { args: "-q -n auto" }
 
   test:
     name: ${{ matrix.name }}

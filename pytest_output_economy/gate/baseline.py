@@ -41,6 +41,8 @@ def parse_baseline(text: str, source: str) -> Entries:
         if marker := re.search(r"^(?:<{7}|>{7})", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
             raise ConflictedBaseline(f"{source}:{line}: conflict markers. To resolve them: {UPDATE_COMMAND}") from None
+        if offset := re.search(r"\(byte (\d+)\)", str(error)):
+            source += ":" + str(text.encode().count(b"\n", 0, int(offset[1])) + 1)
         raise BrokenBaseline(
             f"{source}: not a baseline: {error}. Restore it from git, or delete it and run: {UPDATE_COMMAND}"
         ) from None

@@ -97,7 +97,7 @@ def extra_lines(extras: Mapping[str, Any], finding: Finding) -> Iterator[str]:
     """Word what the run knows of a surface beyond its baseline entry."""
     if "tokens" in extras:
         yield f"now {count(extras['tokens'], 'token')} ({clip(extras.get('tokenizer', 'unnamed tokenizer'))})"
-    if "shown_bytes" in extras:
+    if "shown_bytes" in extras and finding.head and extras["shown_bytes"] != finding.head["bytes"]:
         yield f"{count(extras['shown_bytes'], 'byte')} in names, descriptions and input schemas"
     is_growing = finding.base is None or any(change.kind == "grew" for change in finding.changes)
     if extras.get("hint") and is_growing:

@@ -24,6 +24,7 @@ WAIVER = '[[waiver]]\nsurface = "a"\nreason = "Meant."\n'
         ("waivers/a.toml", "a = " + "[" * 5000, ["nested too deeply"]),
         ("waivers/a.toml", WAIVER.encode("utf-16"), ["Save the file as UTF-8"]),
         (BASELINE, "{", ["not a baseline", "Restore it from git"]),
+        (BASELINE, '{\n"version": 1,\n}', [f"{BASELINE}:3: not a baseline"]),
         (BASELINE, "[" * 100_000, ["not a baseline"]),
         (BASELINE, '{"version": 1, "surfaces": {"a": {"bytes": "4"}}}', ["not a baseline", "bytes"]),
         (BASELINE, '{"version": 2, "other": []}', ["Upgrade pytest-output-economy"]),
