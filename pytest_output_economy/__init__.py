@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .capture.mcp.server import Reply, Server
     from .errors import CheckFailed, InputError, MeasureError, OutputEconomyError
     from .gate.verdict import Verdict
     from .metrics.measurement import Measurement
@@ -23,7 +24,9 @@ __all__ = [
     "Measurement",
     "OutputEconomy",
     "OutputEconomyError",
+    "Reply",
     "Sample",
+    "Server",
     "Step",
     "Verdict",
     "Workflow",
@@ -38,7 +41,9 @@ _HOMES = {
     "Measurement": ".metrics.measurement",
     "OutputEconomy": ".plugin.fixture",
     "OutputEconomyError": ".errors",
+    "Reply": ".capture.mcp.server",
     "Sample": ".metrics.sample",
+    "Server": ".capture.mcp.server",
     "Step": ".workflow.oracle",
     "Verdict": ".gate.verdict",
     "Workflow": ".plugin.workflow",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PARSER = pytest.StashKey[pytest.Parser]()
 UPDATE_VARIABLE = "UPDATE_OUTPUT_ECONOMY_BASELINE"
+DECLARED_SUFFIX = ".economy.toml"
 _ASKING = ("", "_update", "_partial", "_base", "_report", "_results", "_signals", "_signals_dry_run")
 
 
@@ -47,7 +48,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.endswith(".economy.toml"):
+    if not file_path.name.endswith(DECLARED_SUFFIX):
         return None
     from .declared.collection import EconomyFile
 

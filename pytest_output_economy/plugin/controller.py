@@ -13,6 +13,7 @@ from ..gate.verdict import Mode, Verdict
 from ..report.tables import sections, table_lines
 from ..report.terminal import failure_text, summary_text
 from ..report.wording import inert
+from . import DECLARED_SUFFIX
 from .collector import Collector
 from .publishing import Publisher
 
@@ -49,6 +50,9 @@ class Controller:
         # `pytest.exit(returncode=0)` must not turn a run that was never judged green.
         if self._gate and self._run is None and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
+        # Under xdist only the workers collect, so the file cannot set the exit code itself.
+        elif self._run and any(test.endswith(DECLARED_SUFFIX) for test in self._run.failed):
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for table in sections(self._run.attachments) if self._run else ():

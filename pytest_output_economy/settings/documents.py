@@ -58,11 +58,8 @@ def _validator(schema: str) -> "Validator":
     from jsonschema import Draft202012Validator
     from referencing import Registry, Resource
 
-    @cache
-    def retrieve(name: str) -> Resource[Any]:
-        return Resource.from_contents(json.loads((_SCHEMAS / name).read_bytes()))
-
-    registry: Registry[Any] = Registry(retrieve=retrieve)  # type: ignore[call-arg]
+    resources = [(path.name, Resource.from_contents(json.loads(path.read_bytes()))) for path in _SCHEMAS.glob("*.json")]
+    registry: Registry[Any] = Registry().with_resources(resources).crawl()
     return Draft202012Validator({"$ref": f"{schema}.json"}, registry=registry)
 
 

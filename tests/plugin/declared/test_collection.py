@@ -35,7 +35,7 @@ def test_a_broken_file_stops_an_update_in_parallel_too(project):
     project.write("page.txt", "text")
     project.write("good.economy.toml", GOOD)
     project.write("bad.economy.toml", '[[surface]]\nname = "a"')
-    project.update("-n", "1").fails("bad.economy.toml: surface #1 (a): give exactly one of")
+    project.update("-n", "1").exits(4, "bad.economy.toml: surface #1 (a): give exactly one of")
     assert not (project.root / "baselines").exists()
 
 
