@@ -83,20 +83,22 @@ def imports(text: str) -> list[str]:
 
 
 def without_comments(text: str) -> str:
-    """Return the text without its block-level HTML comments."""
+    """Return the text without its block-level HTML comments, or the extra blank lines that would be left."""
     if "<!--" not in text:
         return text
     lines = lines_of(text)
+    kept: list[str] = []
+    position = 0
     for block in blocks(text, html=True):
         if block.kind == "html_block" and not block.nested and block.text.lstrip().startswith("<!--"):
-            start, stop = block.lines.start, block.lines.stop
-            rest = _COMMENT.sub(lambda match: match[0] if match[1] is not None else "", "".join(lines[start:stop]))
-            if not rest.strip():
-                rest = ""
-                while stop < len(lines) and lines[stop].isspace():
-                    stop += 1
-            lines[start:stop] = [rest, *[""] * (stop - start - 1)]
-    return "".join(lines)
+            kept += lines[position : block.lines.start]
+            position = block.lines.stop
+            if (rest := blank_comments(block.text)).strip():
+                kept.append(rest.lstrip("\n"))
+            elif not kept or kept[-1].isspace():
+                while position < len(lines) and lines[position].isspace():
+                    position += 1
+    return "".join(kept + lines[position:])
 
 
 def blank_comments(text: str) -> str:

@@ -26,7 +26,12 @@ def test_imports_are_found_outside_code(text, found):
 
 @pytest.mark.parametrize(
     ("text", "left"),
-    [("<!-- a --> Stays.\n", " Stays.\n"), ("<!-- never closed\nRule.\n",) * 2, ("<!-- a -->\n<!-- b -->\nR", "R")],
+    [
+        ("<!-- a --> Stays.\n", " Stays.\n"),
+        ("<!-- never closed\nRule.\n",) * 2,
+        ("<!-- a -->\n<!-- b -->\nR", "R"),
+        ("A\n<!-- a -->\n\nB\n", "A\n\nB\n"),
+    ],
 )
 def test_only_closed_comments_are_dropped(text, left):
     assert markdown.without_comments(text) == left
