@@ -9,6 +9,7 @@ import click
 
 from ..report.money import money_text
 from ..sessions import prices
+from ..sessions.billing import Pricer
 from ..sessions.history import read_history
 from ..sessions.money import Account, account, compare
 from ..sessions.rules import options_of, rates_of
@@ -35,13 +36,17 @@ def command(paths: Sequence[Path], against: Sequence[Path], top: int, as_json: b
 
 
 def _account(paths: Sequence[Path], settings: Settings) -> Account:
-    return account(read_history(paths, options_of(settings), watch=_load_prices_meanwhile), rates_of(settings))
+    pricer = Pricer()
 
+    def price_meanwhile(files: Iterator[Scanned], size: int) -> Iterator[Scanned]:
+        if size > BYTES_PER_PROCESS:
+            prices.preload()
+        for scanned in progress(files, size):
+            for part in scanned.parts:
+                pricer.bill(part)
+            yield scanned
 
-def _load_prices_meanwhile(files: Iterator[Scanned], size: int) -> Iterator[Scanned]:
-    if size > BYTES_PER_PROCESS:
-        prices.preload()
-    return progress(files, size)
+    return account(read_history(paths, options_of(settings), watch=price_meanwhile), rates_of(settings), pricer)
 
 
 @contextmanager

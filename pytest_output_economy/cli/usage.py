@@ -14,8 +14,7 @@ from ..settings import load
 from .options import emit, json_option
 from .transcripts import paths_argument, progress, top_option
 
-_RANKINGS = {"replayed": "replayed_bytes", "bytes": "bytes", "uses": "uses"}
-_RANKINGS |= {"successes": "successes", "sessions": "sessions"}
+_RANKINGS = {"replayed": "replayed_bytes"} | {name: name for name in ("bytes", "uses", "successes", "sessions")}
 
 
 @click.command()

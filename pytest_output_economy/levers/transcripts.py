@@ -1,6 +1,6 @@
 """The loop breaker and patch economy, run over sessions; and the budget check, which has both among its limits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,7 +44,7 @@ class Waste:
 
 
 def inspect(use: ToolUse, arguments: object, result: str, overwrites: Sequence[Overwrite]) -> None:
-    """Run the detectors' first half while a reader still has the text."""
+    """Reduce a tool's text to what the detectors need, while a reader still has it."""
     use.signature = "".join(signature(use.name, arguments, result))
     figures = [_wasted(overwrite) for overwrite in overwrites]
     use.wasted = sum(filter(None, figures)) or (None if None in figures else 0)
@@ -116,8 +116,8 @@ def _wasted(overwrite: Overwrite) -> int | None:
     return rewrite.wasted if rewrite else 0
 
 
-def _threads(session: Session) -> Iterator[list[ToolUse]]:
+def _threads(session: Session) -> Iterable[list[ToolUse]]:
     threads: dict[str, list[ToolUse]] = {}
     for call in session.calls:
         threads.setdefault(call.thread, []).extend(call.tools)
-    return iter(threads.values())
+    return threads.values()

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..sessions.money import Account, Comparison, Credits, PerUnit, Spend
+from ..sessions.billing import Spend
+from ..sessions.money import Account, Comparison, Credits, PerUnit
 from .scope import rest_note, scope_lines
 from .tables import Table, table_lines
 from .wording import count, listing

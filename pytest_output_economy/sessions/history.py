@@ -47,11 +47,12 @@ class Scope:
 @dataclass(frozen=True)
 class History:
     scope: Scope
-    _groups: list[list[Part]]
+    #: The parts of each session.
+    groups: list[list[Part]]
 
     def __iter__(self) -> Iterator[Session]:
         """Yield the sessions, oldest first. Only one is in memory at a time."""
-        return map(joined, self._groups)
+        return map(joined, self.groups)
 
 
 def read_history(

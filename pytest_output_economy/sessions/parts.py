@@ -38,6 +38,11 @@ class Part:
         self._calls, self.size = calls, len(calls)
         self.first, self.last = min(times, default=None), max(times, default=None)
 
+    @property
+    def is_as_read(self) -> bool:
+        """Whether it has not been reconciled with another file's calls."""
+        return isinstance(self._calls, bytes)
+
     def unpack(self) -> list[Call]:
         return _CALLS.decode(self._calls) if isinstance(self._calls, bytes) else self._calls
 
@@ -118,20 +123,23 @@ class Joiner:
             part.hold(own)
 
 
+def leader(parts: Sequence[Part]) -> Part:
+    """Return the part that speaks for a session: the latest that is not a subagent's and says how it ended."""
+    return max(reversed(parts), key=lambda part: (not part.session.subagent, part.session.ended is not None))
+
+
 def joined(parts: Sequence[Part]) -> Session:
     """Return the whole session."""
-    leading = [part for part in parts if not part.session.subagent] or parts
-    # A subagent's file does not say how the session ended, and of the others the latest knows best.
-    latest = max(reversed(leading), key=lambda part: part.session.ended is not None)
+    session = leader(parts).session
     calls = []
     for part in parts:
         own = part.unpack()
-        for call in own if part not in leading else ():
+        for call in own if part.session.subagent and part.session.id != session.id else ():
             call.thread, call.nudged = call.thread or part.session.id, False
         calls += own
     if len(parts) > 1 and all(call.time is not None for call in calls):
         calls.sort(key=attrgetter("time"))
-    return msgspec.structs.replace(latest.session, calls=calls)
+    return msgspec.structs.replace(session, calls=calls)
 
 
 def _age(part: Part) -> tuple[float, float]:

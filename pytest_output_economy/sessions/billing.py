@@ -1,0 +1,150 @@
+"""Add up and price the calls of one part of a session."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from functools import cache
+from itertools import filterfalse
+from operator import attrgetter
+from typing import NamedTuple
+
+import msgspec
+
+from . import prices
+from .model import Call
+from .parts import Part
+from .prices import DAY, Rate
+
+CATEGORIES = ("input", "cache_write", "cache_read", "output", "unsplit")
+_FIGURES = attrgetter("requests", *CATEGORIES, "cache_write_1h", "reasoning", "closed")
+
+
+class Spend(msgspec.Struct):
+    """Tokens, and their cost. `input` is uncached, `cache_write_1h` is in `cache_write`, `reasoning` in `output`."""
+
+    calls: int = 0
+    input: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+    unsplit: int = 0
+    cache_write_1h: int = 0
+    reasoning: int = 0
+    closed: int = 0
+    total: int = 0
+    #: The tokens that `cost_usd` leaves out.
+    unpriced: int = 0
+    #: None where nothing has a price.
+    cost_usd: float | None = None
+
+    @classmethod
+    def of_calls(cls, calls: Iterable[Call]) -> "Spend":
+        spend = cls(*map(sum, zip(*map(_FIGURES, calls), strict=True)))
+        spend.total = spend.input + spend.cache_write + spend.cache_read + spend.output + spend.unsplit
+        return spend
+
+    @classmethod
+    def of_spends(cls, spends: Sequence["Spend"]) -> "Spend":
+        if not spends:
+            return cls()
+        *counts, costs = zip(*map(msgspec.structs.astuple, spends), strict=True)
+        spend = cls(*map(sum, counts))
+        if known := [cost for cost in costs if cost is not None]:
+            spend.cost_usd = round(sum(known), 8)
+        return spend
+
+
+class Item(NamedTuple):
+    """Calls of one model and day, at one rate."""
+
+    model: str
+    day: str
+    spend: Spend
+    #: By category, where known.
+    costs: dict[str, float]
+
+
+class Bill(NamedTuple):
+    items: list[Item]
+    peak_context: int
+    times: Sequence[float]
+
+
+class Pricer:
+    """It remembers each bill, so a part may be priced while other files are still being read."""
+
+    def __init__(self) -> None:
+        self.available = prices.available()
+        self._bills: dict[Part, Bill] = {}
+
+    def bill(self, part: Part) -> Bill:
+        if part.is_as_read and part in self._bills:
+            return self._bills[part]
+        calls = part.unpack()
+        main = () if part.session.subagent else filterfalse(attrgetter("thread"), calls)
+        bill = self._bills[part] = Bill(
+            items=[item for key, batch in _batches(calls).items() for item in self._items(*key, batch)],
+            peak_context=max(_prompts(main), default=0),
+            times=array("d", [call.time for call in calls if call.time is not None]),
+        )
+        return bill
+
+    def _items(self, model: str, speed: str, day: float | None, calls: list[Call]) -> Iterator[Item]:
+        label = (model or "unrecorded") + (f" ({speed})" if speed else "")
+        if recorded := [call for call in calls if call.cost_usd is not None]:
+            spend = Spend.of_calls(recorded)
+            spend.cost_usd = sum(call.cost_usd or 0 for call in recorded)
+            yield Item(label, _date(day), spend, {"unsplit": spend.cost_usd})
+            calls = [call for call in calls if call.cost_usd is None]
+        for rate, alike in self._by_rate(calls).items() if calls else ():
+            spend = Spend.of_calls(alike)
+            costs = _costs(spend, rate) if rate and (spend.total > spend.unsplit or not spend.total) else {}
+            spend.unpriced = spend.unsplit if costs else spend.total
+            spend.cost_usd = sum(costs.values()) if costs else None
+            yield Item(label, _date(day), spend, costs)
+
+    def _by_rate(self, calls: list[Call]) -> dict[Rate | None, list[Call]]:
+        model, speed, time = calls[0].model, calls[0].speed, calls[0].time
+        tariff = _tariff_of_day(model, speed, None if time is None else time // DAY) if self.available else None
+        if tariff is None:
+            return {None: calls}
+        timed = prices.varies_within_a_day(model)
+        if not timed and (not tariff.steps or max(_prompts(calls)) <= tariff.steps[0]):
+            return {tariff.rates[0]: calls}
+        groups: dict[Rate | None, list[Call]] = defaultdict(list)
+        for call, prompt in zip(calls, _prompts(calls), strict=True):
+            current = (timed and prices.tariff(model, speed, call.time)) or tariff
+            groups[current.rate(prompt)].append(call)
+        return groups
+
+
+@cache
+def _tariff_of_day(model: str, speed: str, day: float | None) -> prices.Tariff | None:
+    return prices.tariff(model, speed, None if day is None else day * DAY)
+
+
+def _costs(spend: Spend, rate: Rate) -> dict[str, float]:
+    short_lived = spend.cache_write - spend.cache_write_1h
+    return {
+        "input": spend.input * rate.input + spend.calls * rate.request,
+        "cache_write": short_lived * rate.cache_write + spend.cache_write_1h * rate.cache_write_1h,
+        "cache_read": spend.cache_read * rate.cache_read,
+        "output": spend.output * rate.output,
+    }
+
+
+def _prompts(calls: Iterable[Call]) -> list[int]:
+    return [call.context or call.input + call.cache_write + call.cache_read for call in calls]
+
+
+def _batches(calls: list[Call]) -> dict[tuple[str, str, float | None], list[Call]]:
+    batches = defaultdict(list)
+    for call in calls:
+        batches[call.model, call.speed, None if call.time is None else call.time // DAY].append(call)
+    return batches
+
+
+@cache
+def _date(day: float | None) -> str:
+    return "undated" if day is None else (date(1970, 1, 1) + timedelta(day)).isoformat()
