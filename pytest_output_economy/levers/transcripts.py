@@ -91,6 +91,8 @@ def check_budget(
 def _rule_on_waste(ruling: Ruling, waste: Waste, limits: Limits) -> None:
     if not waste.results:
         ruling.unjudged.append("max_loops and max_wasted_bytes need tool results, and history has none")
+    if limits.max_wasted_bytes is not None and waste.unjudged_writes:
+        ruling.unjudged.append(f"max_wasted_bytes needs the old file for {waste.unjudged_writes:,} more large writes")
     if limits.max_loops is not None and len(waste.loops) > limits.max_loops:
         worst = waste.loops[0]
         ruling.fail(

@@ -39,6 +39,7 @@ def test_each_limit_passes_at_its_figure_and_fails_past_it(run, rows, option, me
         (NUDGED, "--runway", "0 of 5 sessions record"),
         (NUDGED, "--max-loops", "need tool results"),
         ([], "--max-wasted-bytes", "need tool results"),
+        (tool("Write", {"file_path": "a", "content": FILE}), "--max-wasted-bytes", "needs the old file for 1 more"),
     ],
 )
 def test_a_limit_that_history_cannot_judge_does_not_pass(run, rows, option, reason):
