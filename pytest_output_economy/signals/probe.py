@@ -87,7 +87,8 @@ def _attempt(action: Callable[[], object], to_sample: Callable[[object], Sample]
         # It returned nothing that an agent reads, such as None, or a command whose output was not captured.
         return _Attempt(seconds, failure=_exit_code(value))
     if sample.failed:
-        return _Attempt(failure=", ".join(filter(None, (_exit_code(value), _error_code(documents)))) or "error")
+        codes = filter(None, (_exit_code(value), _error_code(documents)))
+        return _Attempt(failure=", ".join(codes) or "error with no code")
     return _Attempt(seconds, sum(document.size for document in documents))
 
 

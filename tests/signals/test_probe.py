@@ -31,7 +31,8 @@ def test_percentiles_are_the_nearest_rank_among_the_runs_that_succeeded(monkeypa
     clock = chain.from_iterable((0, seconds) for seconds in durations)
     monkeypatch.setattr("pytest_output_economy.signals.probe.perf_counter", lambda: next(clock))
     result = probe("cold", *["ok"] * 20, tool_error("no"), warmup=1)
-    assert (result.runs, result.p50, result.p95, result.bytes, result.failures) == (21, 10, 19, 2, {"error": 1})
+    assert (result.runs, result.p50, result.p95, result.bytes) == (21, 10, 19, 2)
+    assert result.failures == {"error with no code": 1}
 
 
 def test_failures_are_grouped_by_identity_the_commonest_first():
