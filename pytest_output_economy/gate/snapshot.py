@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import InputError
@@ -84,8 +85,8 @@ def _moved(
 
     def likeness(candidate: tuple[str, Snapshot]) -> tuple[int, int]:
         prefix, snapshot = candidate
-        same_ending = posixpath.commonprefix([prefix[::-1], repository.prefix[::-1]])
-        return sum(name in names for name in snapshot.entries or ()), len(same_ending)
+        same_folder_name = PurePosixPath(prefix).name == PurePosixPath(repository.prefix).name
+        return sum(name in names for name in snapshot.entries or ()), same_folder_name
 
     return max(found, key=likeness)[1] if found else None
 
