@@ -43,7 +43,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OutputEconomyError as error:
-            from ..report.wording import inert
+            from ..wording import inert
 
             click.echo(inert(f"Error: {error}"), err=True)
             ctx.exit(1 if isinstance(error, CheckFailed) else 2)

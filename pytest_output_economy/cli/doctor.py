@@ -16,8 +16,8 @@ from ..gate.run import Run
 from ..gate.verdict import Mode
 from ..metrics.hosts import hosts_for
 from ..report.waivers import waiver_line
-from ..report.wording import count, listing
 from ..settings import load, matches
+from ..wording import count, listing
 from .options import base_option, emit, json_option, variant_option
 
 _EXTRAS = {"mcp": "mcp", "tokens": "tiktoken", "prices": "genai_prices", "signals": "openai"}

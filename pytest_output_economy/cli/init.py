@@ -18,8 +18,8 @@ from ..gate.baseline import Entries, read_baseline
 from ..gate.entry import Entry
 from ..gate.git import Repository
 from ..metrics.places import Places
-from ..report.wording import clip, count
 from ..settings import Settings, load
+from ..wording import clip, count
 from . import scaffold
 from .ci_step import github_steps, pytest_command, requirement, shell_words
 from .draft import Comparison, Draft, draft_command, draft_server

@@ -78,7 +78,7 @@ def findings(files: tuple[str, ...], as_json: bool) -> None:
     """Check workers' JSON findings, and merge the duplicates."""
     from ..levers.documents import parse_json
     from ..levers.findings import finding_line, merge_valid, read_findings
-    from ..report.wording import count
+    from ..wording import count
 
     settings = load(Path.cwd())
     texts = {_name(file): _read(file) for file in files}

@@ -3,7 +3,7 @@
 import click
 import msgspec
 
-from ..report.wording import inert
+from ..wording import inert
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 base_option = click.option("--base", metavar="REF", help="The base to compare with.")

@@ -10,8 +10,8 @@ from ..errors import InputError
 from ..levers.compaction.process import exit_code, started
 from ..levers.compaction.running import Outcome, run_compacted
 from ..levers.switches import is_on
-from ..report.wording import inert
 from ..settings import Settings, find_root, load
+from ..wording import inert
 from .options import emit, json_option
 
 

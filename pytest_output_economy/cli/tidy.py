@@ -9,8 +9,8 @@ from ..gate.project import load_standing
 from ..gate.verdict import Mode
 from ..gate.waivers import delete_waivers, read_waivers
 from ..gate.waiving import held_by_default_branch
-from ..report.wording import count, listing
 from ..settings import load
+from ..wording import count, listing
 from .options import emit, json_option
 
 

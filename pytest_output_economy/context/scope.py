@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..settings.documents import suggestion
+from ..wording import count
 from . import brackets, markdown
 from .globs import matcher
 from .hosts import host_in
@@ -135,7 +136,7 @@ def _section(tree: Tree, item: str, scope: Scope, context: Context) -> Loaded:
     cap, rows = scope.row_cap(item), brackets.count_rows(text)
     if cap is not None and rows > cap:
         context.problems.append(
-            f"{item} has {rows:,} row{'s' * (rows > 1)}, over the cap of {cap:,} (max_rows). Move finished rows out."
+            f"{item} has {count(rows, 'row')}, over the cap of {cap:,} (max_rows). Move finished rows out."
         )
     return Loaded((item,), real, text, _WHY, tree.root, extent="piece")
 

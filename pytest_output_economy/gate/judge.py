@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..settings import Settings, matches
+from ..wording import listing
 from .base import Base
 from .baseline import Entries
 from .changes import Change, apply_waivers, compare
@@ -148,8 +149,7 @@ def _problems(standing: Standing, run: Run, mode: Mode, is_empty: bool) -> Itera
         yield standing.base.problem
     if mode is Mode.UPDATE:
         if run.failed:
-            more = f" and {len(run.failed) - 1:,} more" if len(run.failed) > 1 else ""
-            yield f"An update needs passing tests, and {run.failed[0]}{more} failed."
+            yield f"An update needs passing tests, and {listing(run.failed, 1)} failed."
         if run.interrupted:
             yield f"An update needs a finished run: {'; '.join(run.interrupted)}."
     elif is_empty and not run.refused and (standing.committed is None or not standing.base.entries):

@@ -1,12 +1,13 @@
 """The results of several runs, judged as one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
 from ..settings import matches
+from ..wording import listing
 from .judge import Standing
 from .project import decide
 from .run import Run
@@ -44,13 +45,13 @@ def decide_united(standing: Standing, run: Run, mode: Mode, *, prune: bool) -> V
     problems = []
     # A check leaves these to pytest's own exit code, but here the verdict is all that speaks for the shards.
     if mode is Mode.CHECK and run.failed:
-        problems.append(f"Tests failed in the shards: {_some(run.failed)}.")
+        problems.append(f"Tests failed in the shards: {listing(run.failed)}.")
     if mode is Mode.CHECK and run.interrupted:
-        problems.append(f"Shards did not finish: {_some(run.interrupted)}.")
+        problems.append(f"Shards did not finish: {listing(run.interrupted)}.")
     if not prune and not run.partial and (lacking := _lacking(standing, run)):
         doubt = "a shard may be missing"
         if mode is Mode.UPDATE:
-            doubt = f"no file has {_some(lacking)}. Add the missing shard, or if the tests are gone, add --prune"
+            doubt = f"no file has {listing(lacking)}. Add the missing shard, or if the tests are gone, add --prune"
         # As an interruption, it also keeps `waive --all --losses` from taking these surfaces for removed.
         run = replace(run, interrupted=(*run.interrupted, doubt))
     verdict = decide(standing, run, mode)
@@ -67,7 +68,3 @@ def _lacking(standing: Standing, run: Run) -> list[str]:
 
 def _distinct(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
     return tuple(sorted(set().union(*groups)))
-
-
-def _some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .agents import audit_agents, render_contract
+    from .compaction import compact
     from .contract import Contract, contract_for
     from .delegation import advise_delegation
     from .delta import boot_delta
@@ -28,6 +29,7 @@ __all__ = [
     "apply",
     "audit_agents",
     "boot_delta",
+    "compact",
     "contract_for",
     "find_loops",
     "fingerprint",
@@ -52,6 +54,7 @@ _HOMES = {
     "apply": ".frame",
     "audit_agents": ".agents",
     "boot_delta": ".delta",
+    "compact": ".compaction",
     "contract_for": ".contract",
     "find_loops": ".loops",
     "fingerprint": ".findings",

@@ -11,7 +11,7 @@ from typing import Literal
 
 from ..errors import InputError
 from ..files import read_text, write_atomically
-from ..settings import Settings, matches
+from ..settings import Settings, matches, strings
 from .artifacts import save_artifact, shown
 from .contract import contract_for
 from .frame import apply, in_force
@@ -59,7 +59,7 @@ def audit_agents(
     With `fix`, first write the block into each file where it is drifted or missing.
     """
     settings = in_force(settings)
-    skipped = ["README.md", *([skip] if isinstance(skip, str) else skip)]
+    skipped = ["README.md", *strings(skip)]
     files = dict.fromkeys(file for path in paths or [DEFAULT_FOLDER] for file in _files(settings.root, os.fspath(path)))
     audits = [
         Audit(file, "skipped", True, "not an agent") if matches(file.name, skipped) else _audit(file, settings)

@@ -14,6 +14,7 @@ from ..metrics.measuring import measure_sample
 from ..metrics.places import Places
 from ..metrics.sample import Sample
 from ..metrics.selectors import is_present, select
+from ..wording import listing
 
 _MOST_NAMED = 10
 
@@ -89,7 +90,9 @@ def _check_arguments(function: object, min_saving: object) -> None:
 def _check_input(before: Measurement) -> None:
     """A selector that finds nothing in the input would let any result pass."""
     if before.missing:
-        raise CheckFailed(f"the input itself lacks the keeps {_named(list(before.missing))}. Fix their selectors.")
+        raise CheckFailed(
+            f"the input itself lacks the keeps {listing(before.missing, _MOST_NAMED)}. Fix their selectors."
+        )
     if before.definition.refs and not before.refs:
         raise CheckFailed("refs matches nothing in the input, so it guards nothing. Fix the selector.")
     if problems := unmet_demands(before):
@@ -126,11 +129,11 @@ def _size_problems(proof: Proof, min_saving: float) -> Iterator[str]:
 def _losses(before: _Reading, after: _Reading) -> Iterator[str]:
     held = set(map(canonical_ref, after.measurement.handles))
     if lost := [ref for ref in before.measurement.handles if canonical_ref(ref) not in held]:
-        yield f"it loses {len(lost):,} of {before.measurement.refs:,} refs: {_named(lost)}"
+        yield f"it loses {len(lost):,} of {before.measurement.refs:,} refs: {listing(lost, _MOST_NAMED)}"
 
     across_kinds = before.sample.kind != after.sample.kind
     if lost := sorted(_keeps(before, across_kinds) - _keeps(after, across_kinds)):
-        yield f"it loses keeps: {_named(lost)}"
+        yield f"it loses keeps: {listing(lost, _MOST_NAMED)}"
 
     for name, old in before.values.items():
         new = after.values.get(name)
@@ -154,8 +157,3 @@ def _differences(first: Measurement, second: Measurement) -> Iterator[str]:
         yield f"the result is not the same twice: {first.text[near]!r}, then {second.text[near]!r}."
     elif (first.media, first.failed) != (second.media, second.failed):
         yield "the result is not the same twice: its media or its outcome differs."
-
-
-def _named(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(name[:80] for name in names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

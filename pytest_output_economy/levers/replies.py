@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from ..metrics.measuring import count_lines
 from ..metrics.tokens import Tokenizer, tokenizer_for
 from ..settings import Settings
+from ..wording import count
 from .artifacts import artifact_path, save_artifact, shown
 from .contract import Contract, contract_for
 from .findings import URGENT
@@ -110,7 +111,7 @@ def _pointer(gone: list[Piece], artifact: str) -> str:
     found, lines = _findings(gone), count_lines(_text(gone))
     figures = [f"{found[severity]:,} {severity}" for severity in ("medium", "low") if found[severity]]
     with_findings = f", with {' and '.join(figures)}" if figures else ""
-    return f"[deferred {lines:,} line{'s' * (lines != 1)}{with_findings}: {artifact}]\n"
+    return f"[deferred {count(lines, 'line')}{with_findings}: {artifact}]\n"
 
 
 def _findings(pieces: Iterable[Piece]) -> Counter[str | None]:

@@ -58,6 +58,13 @@ def define(
     return definition
 
 
+def check_name(name: object, what: str) -> str:
+    """Return `name` if it is a non-empty printable string. `what` starts the error."""
+    if not isinstance(name, str) or not name or not name.isprintable():
+        raise MeasureError(f"{what} is a non-empty printable string, not {name!r:.80}.")
+    return name
+
+
 def _strings(selectors: object, argument: str) -> tuple[str, ...]:
     items = list(selectors) if isinstance(selectors, Iterable) and not isinstance(selectors, str) else [selectors]
     for item in items:

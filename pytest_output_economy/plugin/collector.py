@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from ..gate.run import Record, Run
-from ..report.wording import count
 from ..settings import Settings
+from ..wording import count
 from .narrowing import narrowing
 from .recorder import ATTRIBUTE, Parcel
 

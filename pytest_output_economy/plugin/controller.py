@@ -12,7 +12,7 @@ from ..gate.run import Run, write_last_run, write_run
 from ..gate.verdict import Mode, Verdict
 from ..report.tables import sections, table_lines
 from ..report.terminal import failure_text, summary_text
-from ..report.wording import inert
+from ..wording import inert
 from . import DECLARED_SUFFIX
 from .collector import Collector
 from .publishing import Publisher

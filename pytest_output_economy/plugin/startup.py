@@ -7,8 +7,8 @@ import pytest
 from ..errors import InputError
 from ..gate.events import is_on
 from ..gate.verdict import Mode
-from ..report.wording import inert
 from ..settings import Settings, load
+from ..wording import inert
 from . import UPDATE_VARIABLE
 
 _SETTINGS = pytest.StashKey[Settings]()

@@ -10,12 +10,12 @@ import pytest
 from ..errors import CheckFailed, MeasureError
 from ..gate.entry import Entry, StoredDefinition
 from ..metrics.caps import exceeded_caps
-from ..metrics.definition import Selectors, define
+from ..metrics.definition import Selectors, check_name, define
 from ..metrics.measurement import Measurement
 from ..metrics.selectors import check_selector
-from ..report.wording import inert
 from ..signals.quiz import Patterns, Quiz, patterns
 from ..signals.results import QuizResult
+from ..wording import inert
 from ..workflow.oracle import MAIN, Oracle, Step
 from ..workflow.output import Output
 from ..workflow.questions import Wording, questions
@@ -50,7 +50,7 @@ class Workflow(Oracle):
         super().__init__(DEFAULT_RECOVERY if recovery is None else _names(recovery, "A recovery field"))
         if type(max_fallbacks) is not int or max_fallbacks < 0:
             raise MeasureError(f"max_fallbacks is a whole number, 0 or more, not {max_fallbacks!r:.80}.")
-        self.name = _name(name, "A workflow's name")
+        self.name = check_name(name, "A workflow's name")
         self._surface = f"workflow.{name}"
         self._economy = economy
         self._refs = define(refs).refs
@@ -102,7 +102,7 @@ class Workflow(Oracle):
         """
         if not self._open:
             raise MeasureError(f"A step belongs in the block of: with output_economy.workflow({self.name!r}) as flow:")
-        self._admit(_name(name, "A step's name"), retry_of)
+        self._admit(check_name(name, "A step's name"), retry_of)
         if not isinstance(projections, Mapping | None):
             raise MeasureError('projections maps a name to a value, as in projections={"mcp": result}.')
         used = _used(uses)
@@ -122,7 +122,7 @@ class Workflow(Oracle):
         checked = {MAIN: self._check(surface, value, options)}
         for label, other in (projections or {}).items():
             projection = other if isinstance(other, Projection) else Projection(other, {})
-            projected = f"{surface}.{_name(label, 'The name of a projection')}"
+            projected = f"{surface}.{check_name(label, 'The name of a projection')}"
             checked[label] = self._check(projected, projection.value, options | dict(projection.options))
         return self._add(name, checked, used, retry_of)
 
@@ -217,14 +217,8 @@ class Workflow(Oracle):
         return {figure: getattr(self, figure) for figure in figures} | {"steps": steps}
 
 
-def _name(name: object, what: str) -> str:
-    if not isinstance(name, str) or not name or not name.isprintable():
-        raise MeasureError(f"{what} is a non-empty printable string, not {name!r:.80}.")
-    return name
-
-
 def _names(names: str | Iterable[str], what: str) -> list[str]:
-    return list(dict.fromkeys(_name(name, what) for name in _several(names)))
+    return list(dict.fromkeys(check_name(name, what) for name in _several(names)))
 
 
 def _used(uses: Ref | Iterable[Ref]) -> list[str]:

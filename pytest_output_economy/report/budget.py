@@ -6,9 +6,9 @@ from ..sessions.budget import Budget, Simulation
 from ..sessions.findings import Finding
 from ..sessions.limits import Ruling
 from ..sessions.prescription import FEWEST_CLOSERS, Cost
+from ..wording import count, inert
 from .scope import scope_lines
 from .tables import Table, table_lines
-from .wording import count, inert
 
 
 def budget_text(budget: Budget, ruling: Ruling) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..context.audit import Audit, FileCost, HostAudit
+from ..wording import clip, count, listing
 from .pages import render_page
 from .tables import Table, table_lines
-from .wording import clip, count, listing
 
 if TYPE_CHECKING:
     from ..context.fixing import Fix

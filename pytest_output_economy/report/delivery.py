@@ -11,8 +11,8 @@ from ..gate.events import is_on
 from ..gate.git import Repository
 from ..gate.timeline import Timeline, read_timeline
 from ..settings import Settings
+from ..wording import inert
 from .review import Review
-from .wording import inert
 
 #: The module in `formats` for each suffix.
 FORMATS = {".txt": "text", ".md": "markdown", ".html": "html", ".json": "json"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..gate.changes import Change
 from ..gate.entry import Entry
-from .wording import clip, count, listing, movement
+from ..wording import clip, count, listing, movement
 
 
 @dataclass(frozen=True)

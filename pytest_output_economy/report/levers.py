@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..levers.artifacts import shown
+from ..wording import clip, count
 from .tables import Table, table_lines
-from .wording import clip, count
 
 if TYPE_CHECKING:
     from ..levers.agents import Audit

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..metrics.breakdown import Breakdown
 from ..metrics.measurement import Measurement
+from ..wording import count, listing
 from .tables import Table, table_lines
-from .wording import count, listing
 
 _KINDS = {"result": "an MCP result", "tools": "an MCP tool list"}
 _FIGURES = ("kind", "bytes", "lines", "media", "tokens", "tokenizer", "refs", "hints", "keeps")

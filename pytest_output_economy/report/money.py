@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..sessions.billing import Spend
 from ..sessions.money import Account, Comparison, Credits, PerUnit
+from ..wording import count, listing
 from .scope import rest_note, scope_lines
 from .tables import Table, table_lines
-from .wording import count, listing
 
 
 def money_text(account: Account, comparison: Comparison | None, top: int) -> str:

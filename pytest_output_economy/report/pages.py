@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from .wording import inert
+from ..wording import inert
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -10,10 +10,10 @@ from ..gate.entry import CEILINGS, FLOORS, Entry, figure
 from ..gate.timeline import own_bytes
 from ..gate.verdict import Finding, Verdict
 from ..gate.waivers import Waiver
+from ..wording import clip, count, listing, movement
 from .explain import describe, differences
 from .tables import Table, sections
 from .terminal import detail_lines, extra_lines, inexact_line, next_step, staleness, summary_text
-from .wording import clip, count, listing, movement
 
 Tone = Literal["bad", "warn", "good", "muted"]
 

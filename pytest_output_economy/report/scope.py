@@ -1,7 +1,7 @@
 """The lines that say what a report on sessions rests on."""
 
 from ..sessions.history import Scope
-from .wording import clip, count, listing
+from ..wording import clip, count, listing
 
 
 def scope_lines(scope: Scope) -> list[str]:

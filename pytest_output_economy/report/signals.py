@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..signals.results import ProbeResult, QuizResult, Score, Signal, read_signals
+from ..wording import clip
 from .tables import Table
-from .wording import clip
 
 Row = tuple[str | int, ...]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from .wording import clip
+from ..wording import clip
 
 # The module whose `tables(items)` renders each kind of attachment.
 _RENDERERS = {"workflow": ".workflows", "signal": ".signals"}

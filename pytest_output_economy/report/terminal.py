@@ -9,8 +9,8 @@ from typing import Any
 from ..gate.changes import Change
 from ..gate.entry import CEILINGS, FLOORS, Entry, figure
 from ..gate.verdict import Finding, Mode, Verdict
+from ..wording import clip, count, inert, listing, movement
 from .explain import describe, differences, shifts
-from .wording import clip, count, inert, listing, movement
 
 MOST_SURFACES = 10
 _MOST_CHANGES = 4

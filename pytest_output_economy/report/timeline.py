@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..gate.timeline import Point, Timeline
+from ..wording import clip, count, listing
 from .formats.json import change_data
 from .review import phrases, waivers_of
-from .wording import clip, count, listing
 
 _MOST_REASONS = 3
 

@@ -6,9 +6,9 @@ from dataclasses import astuple
 from ..levers.transcripts import Waste
 from ..sessions.history import Scope
 from ..sessions.usage import ToolUsage
+from ..wording import clip, count
 from .scope import rest_note, scope_lines
 from .tables import Table, table_lines
-from .wording import clip, count
 
 
 def usage_text(scope: Scope, tools: Sequence[ToolUsage], waste: Waste, top: int) -> str:

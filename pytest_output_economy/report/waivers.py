@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ..gate.base import Base
 from ..gate.waivers import Waiver
 from ..gate.waiving import Plan
+from ..wording import clip, count, first, listing, movement
 from .explain import describe
-from .wording import clip, count, listing, movement
 
 _MOST = 10
 
@@ -22,9 +22,7 @@ def waiver_line(waiver: Waiver) -> str:
 def plan_lines(plan: Plan, path: str | None, base: Base, update_command: str) -> Iterator[str]:
     if path:
         yield f"Wrote {path}, against {base.title}:"
-        yield from (f"  {waiver_line(waiver)}" for waiver in plan.waivers[:_MOST])
-        if len(plan.waivers) > _MOST:
-            yield f"  and {len(plan.waivers) - _MOST:,} more"
+        yield from (f"  {line}" for line in first(list(map(waiver_line, plan.waivers)), _MOST))
     elif not plan.left:
         yield f"Nothing needs a new waiver against {base.title}."
     if plan.replaced:

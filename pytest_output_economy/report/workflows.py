@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..wording import count
 from .tables import Table
-from .wording import count
 
 _MOST_USES = 5
 

@@ -39,11 +39,11 @@ class Settings:
 
     @property
     def base(self) -> tuple[str, ...]:
-        return _strings(self.table.get("base", ()))
+        return strings(self.table.get("base", ()))
 
     @property
     def optional(self) -> tuple[str, ...]:
-        return _strings(self.table.get("optional", ()))
+        return strings(self.table.get("optional", ()))
 
     @property
     def fetch(self) -> bool:
@@ -127,5 +127,6 @@ def _posix(path: object) -> PurePosixPath:
     return PurePosixPath(str(path).replace("\\", "/"))
 
 
-def _strings(value: str | Iterable[str]) -> tuple[str, ...]:
+def strings(value: str | Iterable[str]) -> tuple[str, ...]:
+    """Return what was given as one string, or as several."""
     return (value,) if isinstance(value, str) else tuple(value)

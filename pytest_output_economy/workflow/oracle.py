@@ -9,12 +9,12 @@ from ..errors import CheckFailed, MeasureError
 from ..metrics.facts import canonical_ref
 from ..metrics.measurement import Measurement
 from ..metrics.selectors import check_selector
+from ..wording import first
 from .output import Output
 from .recovery import recovery_gaps
 
 #: The key of a step's own output, among its projections.
 MAIN = ""
-_MOST_PROBLEMS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,9 +141,9 @@ class Oracle:
                 if use.gap
             ]
             heading = f"the agent must look again: fallbacks = {self.fallbacks}, over max_fallbacks = {max_fallbacks}"
-            problems += [heading, *_first(gaps)]
+            problems += [heading, *first(gaps, indent="  ")]
         if lost := self._lost_sessions():
-            problems += ["the session is not preserved:", *_first(lost)]
+            problems += ["the session is not preserved:", *first(lost, indent="  ")]
         return problems
 
     def _trace(self, ref: str) -> Use:
@@ -163,8 +163,3 @@ class Oracle:
 
 def _within(projection: str) -> str:
     return "" if projection == MAIN else f" in the projection {projection!r}"
-
-
-def _first(lines: list[str]) -> list[str]:
-    rest = len(lines) - _MOST_PROBLEMS
-    return lines[:_MOST_PROBLEMS] + ([f"  and {rest:,} more"] if rest > 0 else [])

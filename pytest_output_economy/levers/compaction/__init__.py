@@ -3,17 +3,27 @@
 import io
 from pathlib import Path
 
+from ...settings import Settings
+from ..frame import apply, in_force
 from .masking import mask_stream
 from .summary import summarise
 
 __all__ = ["compact"]
 
 
-def compact(output: str, log: str, folder: Path | None = None) -> str:
+def compact(output: str, log: str, folder: Path | None = None, *, settings: Settings | None = None) -> str:
     """Return what `output-economy run` prints for this output.
 
     `log` tells the reader where to find the whole. Paths under `folder` are shown relative to it.
     """
-    masked = b"".join(mask_stream([output.encode(errors="replace")], {}))
-    summary = summarise(io.BytesIO(masked), log, folder).text
-    return masked.decode(errors="replace") if summary is None else summary
+
+    def summarised(text: str) -> str:
+        return summarise(io.BytesIO(text.encode()), log, folder).text or text
+
+    # Two steps, so that a summary which fails still leaves the secrets masked.
+    settings = in_force(settings)
+    return apply(settings, "compaction", summarised, apply(settings, "compaction", _masked, output))
+
+
+def _masked(text: str) -> str:
+    return b"".join(mask_stream([text.encode(errors="replace")], {})).decode(errors="replace")

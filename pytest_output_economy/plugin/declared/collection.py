@@ -15,8 +15,8 @@ import pytest
 
 from ...errors import InputError, OutputEconomyError
 from ...files import read_text
-from ...report.wording import inert
 from ...settings.documents import parse_toml, validate
+from ...wording import inert
 from ..fixture import OutputEconomy
 from .scratch import prepare
 

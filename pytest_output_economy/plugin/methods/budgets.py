@@ -40,8 +40,8 @@ class BudgetMethods(CheckMethods):
         """
         from ...levers.transcripts import check_budget
         from ...report.budget import failure_text, skip_text
-        from ...report.wording import inert
         from ...sessions.limits import Limits
+        from ...wording import inert
 
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         if "" in given:

@@ -7,11 +7,11 @@ from warnings import WarningMessage
 
 import pytest
 
-from ...errors import CheckFailed, InputError, MeasureError, OutputEconomyError
+from ...errors import CheckFailed, InputError, OutputEconomyError
 from ...gate.baseline import read_baseline
 from ...gate.entry import entry_of
 from ...metrics.caps import exceeded_caps
-from ...metrics.definition import Definition, Selectors, define
+from ...metrics.definition import Definition, Selectors, check_name, define
 from ...metrics.demands import unmet_demands
 from ...metrics.measurement import Measurement
 from ...metrics.measuring import measure_sample
@@ -19,8 +19,8 @@ from ...metrics.places import Places
 from ...metrics.sample import Sample
 from ...metrics.tools import shown_bytes
 from ...metrics.values import to_sample
-from ...report.wording import inert
 from ...settings import Settings
+from ...wording import inert
 from ..recorder import Recorder
 from ..startup import COLLECTING
 
@@ -72,8 +72,7 @@ class CheckMethods:
         scope: dict[str, Any] | None = None,
     ) -> Measurement:
         """`scope` joins the stored definition, for whatever else decides how a capability measures."""
-        if not isinstance(name, str) or not name or not name.isprintable():
-            raise MeasureError(f"A surface's name is a non-empty printable string, not {name!r:.80}.")
+        check_name(name, "A surface's name")
         try:
             sample = self._sample(value)
             measurement = self._measure_surface(name, sample, definition)

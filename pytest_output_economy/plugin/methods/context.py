@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from ...errors import CheckFailed, OutputEconomyError
 from ...metrics.definition import define
 from ...metrics.sample import Part, Sample
-from ...report.wording import inert
+from ...settings import strings
+from ...wording import first, inert
 from .checking import CheckMethods, __tracebackhide__  # noqa: F401
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from ...metrics.measurement import Measurement
 
 _COMMAND_LABEL = "(session-start command)"
-_MOST_PROBLEMS = 10
 
 
 class ContextMethods(CheckMethods):
@@ -82,11 +82,11 @@ class ContextMethods(CheckMethods):
         """
         from ...context.handoff import inspect_handoff
 
-        names = [sections] if isinstance(sections, str) else list(sections)
+        names = strings(sections)
         root = self._settings.root
         handoff = inspect_handoff(root, root / path, names, max_lines, root / template if template else None)
         if handoff.problems:
-            raise CheckFailed(inert(f"{handoff.path}: {_listed(handoff.problems)}"))
+            raise CheckFailed(inert(f"{handoff.path}: " + "\n".join(first(handoff.problems))))
         return handoff
 
     def _eager_parts(self, scope: Scope, timeout: float) -> tuple[Part, ...]:
@@ -95,7 +95,7 @@ class ContextMethods(CheckMethods):
 
         context = context_of(Tree(self._settings.root), scope)
         if context.problems:
-            raise CheckFailed(_listed(context.problems))
+            raise CheckFailed("\n".join(first(context.problems)))
         parts = [Part(loaded.text, label=loaded.path) for loaded in context.eager]
         if scope.command:
             parts.append(Part(self._start_output(scope, timeout), label=_COMMAND_LABEL))
@@ -119,10 +119,5 @@ def _selectors(keep: Mapping[str, str] | Strings | None) -> Mapping[str, str] | 
     """Name each sentence by itself, and find it however it is wrapped."""
     if keep is None or isinstance(keep, Mapping):
         return keep
-    sentences = [str(sentence).split() for sentence in ([keep] if isinstance(keep, str) else keep)]
+    sentences = [str(sentence).split() for sentence in strings(keep)]
     return {" ".join(words): r"\s+".join(map(re.escape, words)) for words in sentences}
-
-
-def _listed(problems: Sequence[str]) -> str:
-    rest = len(problems) - _MOST_PROBLEMS
-    return "\n".join([*problems[:_MOST_PROBLEMS], *[f"And {rest:,} more."] * (rest > 0)])

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ...errors import CheckFailed, OutputEconomyError
 from ...metrics.definition import Selectors, define
 from ...metrics.measurement import Measurement
-from ...report.wording import inert
+from ...settings import strings
+from ...wording import inert
 from .checking import CheckMethods, __tracebackhide__  # noqa: F401
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class ContractMethods(CheckMethods):
         from ...levers.artifacts import shown
         from ...report.levers import audit_text, fix_command
 
-        skip = [skip] if isinstance(skip, str) else list(skip)
+        skip = strings(skip)
         self._check("agents.contract", render_contract(settings=self._settings), define(), {})
         audits = audit_agents(*paths, skip=skip, settings=self._settings)
         if not all(audit.passes for audit in audits):

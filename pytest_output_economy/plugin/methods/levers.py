@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import CheckFailed, MeasureError
 from ...gate.entry import entry_of
-from ...metrics.definition import Selectors, define
-from ...report.wording import inert
+from ...metrics.definition import Selectors, check_name, define
+from ...wording import inert
 from .checking import CheckMethods, __tracebackhide__  # noqa: F401
 
 if TYPE_CHECKING:
@@ -33,8 +33,7 @@ class LeverMethods(CheckMethods):
         """
         from ...levers.check import Proof, prove
 
-        if not isinstance(name, str) or not name or not name.isprintable():
-            raise MeasureError(f"A lever's name is a non-empty printable string, not {name!r:.80}.")
+        check_name(name, "A lever's name")
         before_name, after_name = f"lever.{name}.before", f"lever.{name}.after"
         try:
             definition = define(refs, keep, scrub, error)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from posixpath import normpath
 
+from ...wording import clip, count, inert
 from ..review import Review, Tone
-from ..wording import clip, count, inert
 from .text import row_lines
 
 # GitHub shows ten annotations of each level for a step, and cuts each at 4,096 characters.

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 from ...gate.entry import Entry
 from ...gate.timeline import Timeline, own_bytes
+from ...wording import clip
 from ..pages import render_page
 from ..review import Review
 from ..timeline import point_summary, reasons, timeline_notes
-from ..wording import clip
 from .treemap import treemap
 
 _MOST_ROWS = 50

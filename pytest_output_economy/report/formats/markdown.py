@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ...wording import clip, inert
 from ..review import Group, Review, Row
 from ..tables import Table
-from ..wording import clip, inert
 
 #: GitHub refuses a comment of more than 65,536 characters, and no reviewer reads one.
 MOST_BYTES = 60_000

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ...wording import clip, inert
 from ..review import Group, Review, Row
 from ..tables import table_lines
 from ..terminal import MOST_SURFACES
-from ..wording import clip, inert
 
 
 def render(review: Review) -> str:

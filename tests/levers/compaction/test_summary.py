@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pytest_output_economy.levers.compaction import compact
 from pytest_output_economy.levers.compaction.summary import LIMIT, summarise
-from pytest_output_economy.report.wording import inert
+from pytest_output_economy.wording import inert
 
 
 def chatter(count):

@@ -1,4 +1,4 @@
-"""Figures, lists and users' text, as every report words them."""
+"""Figures, lists and users' text, as every message words them."""
 
 import re
 from collections.abc import Sequence
@@ -26,6 +26,12 @@ def count(number: int, noun: str) -> str:
 def listing(names: Sequence[str], most: int = 5) -> str:
     shown = ", ".join(clip(name, 80) for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def first(lines: Sequence[str], most: int = 10, indent: str = "") -> list[str]:
+    """Return the first lines, and one more that counts the rest."""
+    rest = [f"{indent}and {len(lines) - most:,} more"] if len(lines) > most else []
+    return [*lines[:most], *rest]
 
 
 def movement(metric: str, before: int, after: int) -> str:
