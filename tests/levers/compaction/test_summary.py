@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pytest_output_economy.levers.compaction import compact
 from pytest_output_economy.levers.compaction.summary import LIMIT, summarise
+from pytest_output_economy.settings import Settings
 from pytest_output_economy.wording import inert
 
 
@@ -18,6 +19,20 @@ def chatter(count):
 def word(number):
     """A distinct word for each number, since lines that differ only in digits count as one."""
     return "".join("ghijklmnop"[int(digit)] for digit in str(number))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _no_failing_open():
+    """A fault must fail these tests, where a user would get the input back."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pytest_output_economy.levers.frame.record_failure", lambda *why: pytest.fail(repr(why[-1])))
+        yield
+
+
+def test_with_its_switch_off_the_output_is_untouched(tmp_path):
+    output = "ok\n" * 5_000
+    assert compact(output, "run.log", settings=Settings(tmp_path, table={"levers": {"compaction": False}})) == output
+    assert compact(output, "run.log", settings=Settings(tmp_path)) != output
 
 
 def summary_of(output):
