@@ -1,15 +1,16 @@
 """Rules 2 and 3 for one surface: how it differs from the base, and which waivers allow that."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from .entry import CEILINGS, FLOORS, Entry, figure
 from .waivers import Waiver
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     """A difference from the base that takes a waiver.
 
     `grew` and `fell` have a metric and its figures. `names` has the keeps `dropped`, the parts `redefined`, or the

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from ..errors import InputError
 from ..files import STATE_FOLDER, read_text, state_folder, write_atomically
@@ -17,8 +18,7 @@ VERSION = 1
 _LAST_RUN = "last-run.json"
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     """One surface, as one test measured it. `file` is from the project's root, and `line` counts from 1."""
 
     name: str
@@ -27,7 +27,7 @@ class Record:
     file: str = ""
     line: int | None = None
     #: What reports show and the baseline must not hold, such as tokens.
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from msgspec import Struct
+
 from .base import Base
 from .baseline import Entries
 from .changes import Change
@@ -18,8 +20,7 @@ class Mode(Enum):
     DIFF = "diff"
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """A surface that differs from the base or from the committed baseline, or that went unmeasured.
 
     `base`, `committed` and `head` (the candidate's) are None where that side lacks it.

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from ..errors import MeasureError
 from .columns import MAX_BYTES, TOO_DEEP, TOO_LARGE, Columns, encode
@@ -30,8 +30,7 @@ _JSON_START = re.compile(r"\s*[\[{]")
 _ESCAPE = re.compile(r"\\r(\\n)|(\\\\)")
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     """`tree` and `columns` are set for JSON, and for text that is a JSON document."""
 
     part: Part

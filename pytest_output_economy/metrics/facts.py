@@ -11,7 +11,7 @@ from .document import RECOVERY_KEYS, REF_KEYS, Document
 from .selectors import is_present, select
 
 COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
-_AT_REF = re.compile(r"@(?<!\w@)e\d+(?:~s\d+)?\b")
+_AT_REF = re.compile(r"@(?<!\w@)e[0-9]++(?:~s[0-9]++|)\b")
 _BRACKET_REF = re.compile(r"\[ref=((?:f\d+)?e\d+)\]")
 _ELEMENT = re.compile(r"@?(e\d+)(?:~s\d+)?")
 # The leading LF gives the search a literal to skip to; `^` would be tried at every position.
@@ -60,9 +60,12 @@ def _prose(document: Document) -> str:
 
 def _default_refs(document: Document) -> list[str]:
     refs: list[str] = []
-    if "@" in document.text or "[ref=" in document.text:
+    # A search for one character is far quicker than any other, and spares most outputs the rest.
+    if "@" in document.text or ("=" in document.text and "[ref=" in document.text):
         prose = _prose(document)
-        refs += _AT_REF.findall(prose) + _BRACKET_REF.findall(prose)
+        refs += _AT_REF.findall(prose)
+        if "=" in prose:
+            refs += _BRACKET_REF.findall(prose)
     if document.columns:
         for key in REF_KEYS:
             values = document.columns.fields.get(key, ())

@@ -1,14 +1,14 @@
 """The figures of one output."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from .definition import Definition
 from .sample import Kind, Part
 
 
-@dataclass(frozen=True, slots=True)
-class Measurement:
+class Measurement(Struct, frozen=True):
     """What `check` and `measure` return."""
 
     bytes: int
@@ -19,22 +19,26 @@ class Measurement:
     #: The names of the facts that are present, sorted.
     keeps: tuple[str, ...]
     #: The measured text: normalised and scrubbed.
-    text: str = field(repr=False)
+    text: str
     #: Bytes by JSON path, tool, stream or file.
-    shape: Mapping[str, int] = field(repr=False)
+    shape: Mapping[str, int]
     #: The refs themselves, as the output first wrote each.
-    handles: tuple[str, ...] = field(repr=False)
+    handles: tuple[str, ...]
     #: The keys of `keep` that did not match.
-    missing: tuple[str, ...] = field(repr=False)
+    missing: tuple[str, ...]
     #: The keeps that bear a recovery field's name while only a `keep` selector found them.
-    stand_ins: tuple[str, ...] = field(repr=False)
+    stand_ins: tuple[str, ...]
     #: `text` piece by piece; the content of each is text.
-    parts: tuple[Part, ...] = field(repr=False)
-    kind: Kind = field(repr=False)
+    parts: tuple[Part, ...]
+    kind: Kind
     #: Whether the output is an error, or None where the value cannot tell.
-    failed: bool | None = field(repr=False)
-    definition: Definition = field(repr=False)
+    failed: bool | None
+    definition: Definition
     #: Exact, or None where no tokenizer is set.
     tokens: int | None = None
     #: The name of the tokenizer that counted them.
     tokenizer: str | None = None
+
+    def __repr__(self) -> str:
+        figures = (f"{name}={getattr(self, name)!r}" for name in ("bytes", "lines", "media", "refs", "hints", "keeps"))
+        return f"Measurement({', '.join(figures)})"

@@ -28,6 +28,8 @@ class Places:
         self._rules = sorted(rules.items(), key=lambda rule: -len(rule[0]))
 
     def hide(self, text: str) -> str:
+        if "/" not in text and "\\" not in text:
+            return text
         for spelling, (pattern, placeholder) in self._rules:
             if spelling in text:
                 text = pattern.sub(placeholder, text)

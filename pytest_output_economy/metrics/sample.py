@@ -1,13 +1,16 @@
-"""What an agent is shown, whatever kind of object carried it."""
+"""What an agent is shown, whatever kind of object carried it.
 
-from dataclasses import dataclass
+The records that every check makes are msgspec structs: a frozen dataclass takes several times as long to build.
+"""
+
 from typing import Any, Literal
+
+from msgspec import Struct
 
 Kind = Literal["output", "command", "result", "tools", "files"]
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(Struct, frozen=True):
     """One piece of an output: text, or a value that is sent as compact JSON.
 
     `label` names the piece in the shape. `channel` is set where hosts differ in what they show the model.
@@ -19,8 +22,7 @@ class Part:
     channel: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """An output, ready to measure. `failed` is None where the value cannot tell whether it is an error.
 
     The default refs, hints and keeps apply to every kind but a tool list (`tools`) and context `files`.

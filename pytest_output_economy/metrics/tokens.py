@@ -1,9 +1,11 @@
 """Exact token counts, from the tokenizer that the settings name. Nothing here estimates."""
 
 from collections.abc import Callable, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..errors import InputError, MeasureError
 from ..files import read_text

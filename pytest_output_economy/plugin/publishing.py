@@ -6,7 +6,6 @@ import pytest
 
 from ..gate.verdict import Verdict
 from ..report.delivery import Delivery
-from ..report.review import review
 from ..settings import Settings
 
 
@@ -22,6 +21,8 @@ class Publisher:
 
     def publish(self, verdict: Verdict) -> None:
         if self._delivery.is_wanted:
+            from ..report.review import review
+
             self._lines = self._delivery.send(review(verdict))
 
     def terminal_lines(self, verdict: Verdict) -> list[str]:

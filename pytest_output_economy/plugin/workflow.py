@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import pytest
+from msgspec import structs
 
 from ..errors import CheckFailed, MeasureError
 from ..gate.entry import Entry, StoredDefinition
@@ -179,7 +180,7 @@ class Workflow(Oracle):
     def _total(self) -> Measurement:
         """The steps' figures added up, for the caps on the whole."""
         steps = [step.measurement for step in self.steps.values()]
-        return replace(
+        return structs.replace(
             steps[0],
             bytes=self.bytes,
             lines=sum(step.lines for step in steps),

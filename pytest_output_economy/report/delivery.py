@@ -1,18 +1,23 @@
 """Where a review goes: report files, and GitHub's step summary and annotations. pytest and the command share it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..files import write_atomically
 from ..gate.events import is_on
 from ..gate.git import Repository
-from ..gate.timeline import Timeline, read_timeline
 from ..settings import Settings
 from ..wording import inert
-from .review import Review
+
+if TYPE_CHECKING:
+    from ..gate.timeline import Timeline
+    from .review import Review
 
 #: The module in `formats` for each suffix.
 FORMATS = {".txt": "text", ".md": "markdown", ".html": "html", ".json": "json"}
@@ -96,6 +101,8 @@ def _append_summary(path: Path, review: Review) -> str | None:
 
 
 def _recent_history(review: Review, settings: Settings) -> Timeline:
+    from ..gate.timeline import Timeline, read_timeline
+
     most = min(_HISTORY_COMMITS, _HISTORY_ENTRIES // max(len(review.verdict.candidate), 1))
     with suppress(InputError):  # The page says that there is no history, and the verdict needs none.
         return read_timeline(settings, None, max(most, 2))

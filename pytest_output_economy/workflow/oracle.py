@@ -39,7 +39,7 @@ class Step:
     _output: Output = field(repr=False, compare=False)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in Measurement.__dataclass_fields__:
+        if name not in Measurement.__struct_fields__:
             raise AttributeError(f"a step has no attribute {name!r}")
         return getattr(self.measurement, name)
 

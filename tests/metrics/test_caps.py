@@ -1,7 +1,7 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_output_economy import MeasureError, measure
 from pytest_output_economy.metrics.caps import exceeded_caps
