@@ -46,7 +46,7 @@ def claude_rows(rng, session, stamps, result_bytes):
 
     def row(kind, stamp, **fields):
         shared = {"parentUuid": f"{rng.getrandbits(128):x}", "isSidechain": False, "userType": "external"}
-        shared |= {"cwd": "/work/shop", "sessionId": session, "version": "2.1.39", "gitBranch": "main", "type": kind}
+        shared |= {"cwd": "/srv/shop", "sessionId": session, "version": "2.1.39", "gitBranch": "main", "type": kind}
         return {**shared, **fields, "uuid": f"{rng.getrandbits(128):x}", "timestamp": stamp}
 
     for stamp in stamps:
@@ -69,7 +69,7 @@ def codex_rows(rng, session, stamps, result_bytes):
     def row(kind, stamp, **payload):
         return {"timestamp": stamp, "type": kind, "payload": payload}
 
-    yield row("session_meta", stamps[0], id=session, cwd="/work/shop", cli_version="0.66.0")
+    yield row("session_meta", stamps[0], id=session, cwd="/srv/shop", cli_version="0.66.0")
     total, context = {}, 15_000
     for stamp in stamps:
         call, fresh, output = f"call_{rng.getrandbits(96):x}", rng.randrange(200, 3_000), rng.randrange(20, 900)
@@ -78,7 +78,7 @@ def codex_rows(rng, session, stamps, result_bytes):
         total = {key: total.get(key, 0) + value for key, value in last.items()}
         info = {"total_token_usage": total, "last_token_usage": last}
         arguments, text = json.dumps({"command": command(rng)}), f"Exit code: 0\n{excerpt(rng, result_bytes)}"
-        yield row("turn_context", stamp, cwd="/work/shop", model="gpt-5.1-codex-max")
+        yield row("turn_context", stamp, cwd="/srv/shop", model="gpt-5.1-codex-max")
         yield row("response_item", stamp, type="reasoning", encrypted_content=rng.randbytes(600).hex())
         yield row("response_item", stamp, type="function_call", name="shell_command", arguments=arguments, call_id=call)
         yield row("event_msg", stamp, type="token_count", info=info)

@@ -35,9 +35,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { name: oldest, python: "3.11", install: "pytest==8.4.*", options: "-n auto" }
+          - { name: "oldest, without xdist", python: "3.11", install: "pytest==8.4.*", uninstall: pytest-xdist }
           - { name: newest, python: "3.x", options: "-n auto" }
-          - { name: without xdist, python: "3.12", uninstall: pytest-xdist }
           - name: beside other plugins
             python: "3.13"
             install: pytest-cov pytest-randomly pytest-asyncio syrupy

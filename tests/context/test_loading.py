@@ -247,10 +247,10 @@ def test_a_symlinked_file_counts_once(files, link, loaded):
 
 
 def test_symlinked_folders_are_followed_and_loops_end(project, files, link, loaded):
-    files({".agents/skills/d/SKILL.md": SKILL, "shared/a.md": "A\n"})
+    files({".agents/skills/d/SKILL.md": SKILL, "policies/a.md": "A\n"})
     link(".claude/skills/d", "../../.agents/skills/d")
-    link(".claude/rules", "../shared")
-    link("shared/again", ".")
+    link(".claude/rules", "../policies")
+    link("policies/again", ".")
     link("CLAUDE.md", "CLAUDE.md")
     for _ in ("untracked", "committed"):
         assert paths(loaded("claude-code").eager) == [".claude/rules/a.md", ".claude/skills/d/SKILL.md"]
