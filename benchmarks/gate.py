@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-from timing import COMMAND, Cost, best_of, cost_of, git, print_table
+from timing import COMMAND, Cost, best_of, cost_of, git, in_turns, print_table
 
 WORDS = ["open", "closed", "build", "cache", "deploy", "error", "review", "branch", "merge", "token", "résumé", "検索"]
 ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "CI": ""}
@@ -116,7 +117,7 @@ WORKLOADS = {
     "json-update": Workload("2,000 JSON, update", json_value, 2000, 2000, updating=True, rounds=3),
     "text-update": Workload("2,000 text, update", text_value, 2000, 2000, updating=True, rounds=3),
     "large-update": Workload("5 MB, update", json_value, 1, 5_000_000, updating=True, rounds=3),
-    "many": Workload("20,000 tests, 2 KB of JSON each", json_value, 20_000, 2000, tools=("plain", "ours"), rounds=2),
+    "many": Workload("20,000 tests, 2 KB of JSON each", json_value, 20_000, 2000, tools=("plain", "ours"), rounds=3),
     # The other two take minutes to record 2,000 values, so they meet on fewer.
     "json-peers": Workload("200 JSON", json_value, 200, 2000, tools=tuple(TOOLS), rounds=3),
     "text-peers": Workload("200 text", text_value, 200, 2000, tools=tuple(TOOLS), rounds=3),
@@ -155,13 +156,14 @@ def rows(names: list[str]) -> Iterator[list[str]]:
         values = json.dumps([workload.make(rng, workload.size) for _ in range(workload.count)])
         with tempfile.TemporaryDirectory() as scratch:
             runs = {tool: prepare(Path(scratch, tool), TOOLS[tool], workload, values) for tool in workload.tools}
-            costs = best_of(workload.rounds, runs)
+            costs = in_turns(workload.rounds, runs)
+        # A difference of two minima magnifies one lucky run, so each round is compared within itself.
         plain = costs.pop("plain")
-        above = {tool: cost.cpu - plain.cpu for tool, cost in costs.items()}
+        above = {tool: median(a.cpu - b.cpu for a, b in zip(own, plain, strict=True)) for tool, own in costs.items()}
         times = [f"{above[tool] * 1000:,.0f}" if tool in above else "" for tool in list(TOOLS)[1:]]
         ratio = f"{above['ours'] / above['syrupy']:.2f}" if "syrupy" in above else ""
-        memory = f"{costs['ours'].megabytes - plain.megabytes:.0f}"
-        yield [workload.title, f"{plain.cpu * 1000:,.0f}", *times, ratio, memory]
+        memory = f"{costs['ours'][0].megabytes - plain[0].megabytes:.0f}"
+        yield [workload.title, f"{median(each.cpu for each in plain) * 1000:,.0f}", *times, ratio, memory]
 
 
 def idle_rows() -> Iterator[list[str]]:

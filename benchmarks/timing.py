@@ -41,12 +41,18 @@ def cost_of(
     return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
-def best_of(rounds: int, contenders: Mapping[str, Callable[[], Cost]]) -> dict[str, Cost]:
-    """Run the contenders in turn, `rounds` times, and keep the lowest of each figure: noise only ever adds."""
+def in_turns(rounds: int, contenders: Mapping[str, Callable[[], Cost]]) -> dict[str, list[Cost]]:
+    """Run the contenders in turn, `rounds` times, so that a slow spell of the machine falls on all of them."""
     costs: dict[str, list[Cost]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():
             costs[name].append(run())
+    return costs
+
+
+def best_of(rounds: int, contenders: Mapping[str, Callable[[], Cost]]) -> dict[str, Cost]:
+    """Return the lowest of each figure: noise only ever adds."""
+    costs = in_turns(rounds, contenders)
     return {
         name: Cost(min(c.cpu for c in runs), min(c.wall for c in runs), min(c.megabytes for c in runs))
         for name, runs in costs.items()
