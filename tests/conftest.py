@@ -2,6 +2,7 @@ import importlib
 import os
 import pkgutil
 import re
+import signal
 
 import pytest
 from hypothesis import settings
@@ -21,6 +22,10 @@ for module in pkgutil.walk_packages(pytest_output_economy.__path__, "pytest_outp
         importlib.import_module(module.name)
 for library in ("deepdiff", "jinja2", "jsonpath_rfc9535", "jsonschema", "tomli_w"):
     importlib.import_module(library)
+
+# A shell starts its background jobs with Ctrl-C ignored, which the tests of interrupts would inherit.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These describe the repository that a CI job checked out, not the ones that the tests make.
 OUTSIDE = re.compile(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from click.testing import CliRunner
 
 from pytest_output_economy.cli import main
@@ -165,6 +166,8 @@ class Project:
 
     def pytest(self, *arguments, env=None, subprocess=False):
         """Run pytest, and assert that the exit code, the last line and JUnit XML agree."""
+        if "-n" in arguments:
+            pytest.importorskip("xdist")
         junit = self.pytester.path / "junit.xml"
         junit.unlink(missing_ok=True)
         plugins = ["output_economy", "no:unraisableexception", *["xdist"] * ("-n" in arguments)]

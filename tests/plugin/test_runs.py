@@ -17,34 +17,31 @@ def test_output(output_economy, shared, tmp_path, number):
 """
 
 
-@pytest.fixture
-def parallel():
-    pytest.importorskip("xdist")
-    return ("-n", "2")
+PARALLEL = ("-n", "2")
 
 
-def test_serial_and_parallel_runs_give_the_same_baseline_and_verdict(project, parallel):
+def test_serial_and_parallel_runs_give_the_same_baseline_and_verdict(project):
     project.write("test_it.py", MANY.replace("EXTRA", "0"))
-    project.update(*parallel).passes()
+    project.update(*PARALLEL).passes()
     written = project.read(BASELINE)
     (project.root / BASELINE).unlink()
     project.adopt()
     assert project.read(BASELINE) == written
     project.write("test_it.py", MANY.replace("EXTRA", "1"))
-    for options in ((), parallel):
+    for options in ((), PARALLEL):
         project.check(*options).fails("out.0 grew: 15 -> 16 bytes", "2 more surfaces failed", "failed, 12 surfaces")
 
 
-def test_a_crashed_worker_blocks_the_update(project, parallel):
+def test_a_crashed_worker_blocks_the_update(project):
     project.write("test_it.py", MANY.replace("EXTRA", "0") + "\ndef test_crash():\n    __import__('os')._exit(1)\n")
-    project.update(*parallel).fails("test_crash failed", "1 test did not finish")
+    project.update(*PARALLEL).fails("test_crash failed", "1 test did not finish")
     assert not (project.root / BASELINE).exists()
 
 
-def test_a_collection_error_blocks_a_parallel_update(project, parallel):
+def test_a_collection_error_blocks_a_parallel_update(project):
     project.surface("a", "text")
     project.write("test_broken.py", "import nonesuch")
-    assert project.update(*parallel).code != 0
+    assert project.update(*PARALLEL).code != 0
     assert not (project.root / BASELINE).exists()
 
 

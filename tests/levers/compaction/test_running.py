@@ -123,7 +123,7 @@ def test_exit_codes_are_a_shells(project):
 @posix
 @pytest.mark.parametrize("name", ["TERM", "INT"])
 def test_a_signal_reaches_the_command_and_its_last_words_are_shown(project, name):
-    script = f"trap 'echo cleaned up; exit 42' {name}; echo ready; while :; do sleep 0.05; done"
+    script = f"trap 'echo cleaned up; exit 42' {name}; echo ready; for i in $(seq 600); do sleep 0.05; done"
     log = project.root / ".output-economy/runs/1.log"
     with subprocess.Popen([*RUN, "sh", "-c", script], stdout=subprocess.PIPE, start_new_session=True) as process:
         while process.poll() is None and not (log.exists() and log.read_text()):

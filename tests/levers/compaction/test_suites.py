@@ -1,6 +1,7 @@
 """What the real tools printed for the projects in `suites/`. To record again: `benchmarks/compaction.py --record`."""
 
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -29,6 +30,19 @@ def test_every_planted_fact_is_kept_in_fewer_bytes(log):
     summary = summary_of(output_of(log))
     assert [fact for fact in facts_of(log) if fact not in summary] == []
     assert len(summary.encode()) < 0.7 * log.stat().st_size
+
+
+@pytest.mark.parametrize("name", ["pytest-collection", "pytest-doctest", "pytest-library"])
+def test_every_planted_fact_of_a_live_run_is_kept(project, name):
+    """These tracebacks quote the standard library's source, so they are not recorded."""
+    suite = tomllib.loads(LOGS[0].with_name(f"{name}.toml").read_text(encoding="utf-8"))
+    if name == "pytest-doctest" and pytest.version_tuple < (9,):
+        pytest.skip("the suite has subtests, which came with pytest 9")
+    for path, text in suite["files"].items():
+        project.write(path, text.encode())
+    summary = project.cli("run", "--", sys.executable, "-m", *suite["command"]).text
+    assert [fact for fact in suite["facts"] if fact not in summary] == []
+    assert "bytes cut" in summary
 
 
 @recorded
