@@ -10,8 +10,9 @@ def scope_lines(scope: Scope) -> list[str]:
     files = count(scope.files.total(), "file") + (f" ({formats})" if formats else "")
     lines = [f"scope: {count(scope.sessions, 'session')} in {files}, from {listing(scope.paths, 3)}"]
     if scope.first and scope.last and scope.age_days is not None:
-        age = "under a day" if scope.age_days < 1 else count(int(scope.age_days), "day")
-        lines.append(f"dates: {scope.first:%Y-%m-%d} to {scope.last:%Y-%m-%d} UTC; the latest is {age} old")
+        age = "under a day old" if scope.age_days < 1 else f"{count(int(scope.age_days), 'day')} old"
+        age = "in the future, so freshness is unknown" if scope.age_days < 0 else age
+        lines.append(f"dates: {scope.first:%Y-%m-%d} to {scope.last:%Y-%m-%d} UTC; the latest is {age}")
     else:
         lines.append("dates: not recorded, so freshness is unknown")
     gaps = [

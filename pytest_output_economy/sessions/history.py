@@ -40,7 +40,7 @@ class Scope:
     forks_without_parent: int = 0
     first: datetime | None = None
     last: datetime | None = None
-    #: The days since `last`.
+    #: The days since `last`; below zero if a clock was wrong.
     age_days: float | None = None
 
 
@@ -77,7 +77,7 @@ def read_history(
     scope.records = sum(part.size for group in groups for part in group)
     if times := [each for group in groups for part in group for each in (part.first, part.last) if each is not None]:
         scope.first, scope.last = (datetime.fromtimestamp(int(each), UTC) for each in (min(times), max(times)))
-        scope.age_days = round(max(time.time() - max(times), 0) / 86_400, 1)
+        scope.age_days = round((time.time() - max(times)) / 86_400, 1)
     return History(scope, groups)
 
 
