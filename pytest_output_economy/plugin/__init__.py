@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import pytest
@@ -41,6 +43,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(_fixture_for(config))
     if os.environ.get(UPDATE_VARIABLE) or any(getattr(config.option, f"output_economy{each}") for each in _ASKING):
         from .startup import start
 
@@ -55,9 +58,18 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return EconomyFile.from_parent(parent, path=file_path)
 
 
-@pytest.fixture(scope="session")
-def output_economy(request: pytest.FixtureRequest) -> OutputEconomy:
-    """Measure agent-facing output and record it for the gate: `output_economy.check(name, value)`."""
-    from .fixture import open_fixture
+def _fixture_for(config: pytest.Config) -> ModuleType:
+    """Return a plugin whose fixture knows the config, and so needs no `request`: pytest rebuilds that for each test."""
 
-    return open_fixture(request)
+    @pytest.fixture(scope="session")
+    def output_economy() -> Iterator[OutputEconomy]:
+        """Measure agent-facing output and record it for the gate: `output_economy.check(name, value)`."""
+        from .fixture import open_fixture
+
+        economy = open_fixture(config)
+        with economy._closing:
+            yield economy
+
+    plugin = ModuleType("output_economy_fixture")
+    vars(plugin)["output_economy"] = output_economy
+    return plugin

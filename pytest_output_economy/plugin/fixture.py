@@ -23,8 +23,7 @@ class OutputEconomy(
     """`check`, and the methods of each capability. Each capability's code loads when its method is first called."""
 
 
-def open_fixture(request: pytest.FixtureRequest) -> OutputEconomy:
-    config = request.config
+def open_fixture(config: pytest.Config) -> OutputEconomy:
     try:
         settings = settings_of(config)
     except InputError as error:
@@ -33,6 +32,11 @@ def open_fixture(request: pytest.FixtureRequest) -> OutputEconomy:
     if recorder is None:
         recorder = Recorder(sending=COLLECTING in config.stash)
         config.pluginmanager.register(recorder, "output_economy_recorder")
-    # Asked for here, once, since pytest resolves a fixture's arguments again for every test.
-    temporary = request.getfixturevalue("tmp_path_factory").getbasetemp()
-    return OutputEconomy(request, settings, Places(settings.root, temporary, Path.home()), recorder)
+    places = Places(settings.root, temporary_folders(config).getbasetemp(), Path.home())
+    return OutputEconomy(config, settings, places, recorder)
+
+
+def temporary_folders(config: pytest.Config) -> pytest.TempPathFactory:
+    """Return the object behind `tmp_path_factory`, which pytest keeps on the config for plugins such as xdist."""
+    factory: pytest.TempPathFactory = config._tmp_path_factory  # type: ignore[attr-defined]
+    return factory

@@ -22,7 +22,9 @@ def squeeze(text):
 @pytest.fixture
 def lever(request, tmp_path):
     """The method on a fixture of its own, so that these surfaces stay out of our baseline."""
-    return OutputEconomy(request, Settings(tmp_path), Places(tmp_path, tmp_path, tmp_path), Recorder(False)).lever
+    return OutputEconomy(
+        request.config, Settings(tmp_path), Places(tmp_path, tmp_path, tmp_path), Recorder(False)
+    ).lever
 
 
 def test_a_safe_lever_passes_and_reports_its_saving(lever):

@@ -21,7 +21,7 @@ def workflow(request):
 
     def open_workflow(table=None, **options):
         settings = Settings(ROOT, "pyproject.toml", table or {})
-        return OutputEconomy(request, settings, Places(ROOT), Recorder(sending=False)).workflow("w", **options)
+        return OutputEconomy(request.config, settings, Places(ROOT), Recorder(sending=False)).workflow("w", **options)
 
     return open_workflow
 

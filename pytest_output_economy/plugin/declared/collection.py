@@ -76,13 +76,13 @@ def _lines(kind: str, text: str) -> Iterator[int]:
 
 
 def _test(kind: str, entry: dict[str, Any], file: EconomyFile, place: str) -> Any:
-    def test(output_economy: OutputEconomy, tmp_path_factory: pytest.TempPathFactory) -> None:
+    def test(output_economy: OutputEconomy) -> None:
         module, folder = import_module(f".{kind}", __package__), file.path.parent
         try:
             if getattr(module, "PREPARES_ITSELF", False):
                 module.run(output_economy, entry, folder)
             else:
-                module.run(output_economy, prepare(output_economy, entry, folder, tmp_path_factory), folder)
+                module.run(output_economy, prepare(output_economy, entry, folder), folder)
         except OutputEconomyError as error:
             raise pytest.fail.Exception(inert(f"{place}: {error}"), pytrace=False) from None
 

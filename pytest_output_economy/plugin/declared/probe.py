@@ -22,7 +22,7 @@ def run(economy: OutputEconomy, entry: Entry, folder: Path) -> None:
         economy._signals.report(probe.unavailable("a dry run"))
         return
     with or_unavailable(economy, probe.unavailable), ExitStack() as connections:
-        entry = prepare(economy, entry, folder, economy._request.getfixturevalue("tmp_path_factory"))
+        entry = prepare(economy, entry, folder)
         economy._signals.probe(probe, _action(economy, entry, folder, connections), economy._sample)
 
 

@@ -20,6 +20,6 @@ def run(economy: OutputEconomy, entry: Entry, folder: Path) -> None:
     definition = define(scrub=entry.get("scrub"))
     skip_unless_wanted(economy)
     with or_unavailable(economy, lambda why: QuizResult(quiz.name, why=why)):
-        entry = prepare(economy, entry, folder, economy._request.getfixturevalue("tmp_path_factory"))
+        entry = prepare(economy, entry, folder)
         measurement = measure_sample(economy._sample(value_of(economy, entry, folder)), definition, economy._places)
         economy._signals.quiz([replace(quiz, shown=economy._shown(measurement))])

@@ -6,11 +6,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from ...capture.process import CaptureFailed, tail
 from ...errors import InputError
-from ..fixture import OutputEconomy
+from ..fixture import OutputEconomy, temporary_folders
 from .sources import Entry, picked
 
 # Only where an entry says what to run or read: in a selector, braces are a regular expression's.
@@ -20,9 +18,9 @@ _FILLED = frozenset(
 _PLACEHOLDER = re.compile(r"\{(?:here|scratch|env:(\w+))\}")
 
 
-def prepare(economy: OutputEconomy, entry: Entry, folder: Path, temporary: pytest.TempPathFactory) -> Entry:
+def prepare(economy: OutputEconomy, entry: Entry, folder: Path) -> Entry:
     """Make the scratch folder that the entry asks for, and return the entry with its placeholders filled in."""
-    scratch = temporary.mktemp("scratch") if "scratch" in entry or "setup" in entry else None
+    scratch = temporary_folders(economy._config).mktemp("scratch") if "scratch" in entry or "setup" in entry else None
     prepared: Entry = _fill(entry, folder, scratch)
     if scratch and isinstance(template := entry.get("scratch"), str):
         _copy(folder / template, scratch)

@@ -47,7 +47,7 @@ class BudgetMethods(CheckMethods):
         if "" in given:
             raise InputError("A path of the budget is empty. Name transcripts, or a folder of them.")
         located = [self._settings.root / Path(path).expanduser() for path in given]
-        plugins = self._request.config.pluginmanager.list_name_plugin()
+        plugins = self._config.pluginmanager.list_name_plugin()
         readers = [plugin for _, plugin in plugins if hasattr(plugin, "output_economy_read_sessions")]
         try:
             limits = Limits(ceiling, wrap_up, min_conversion, max_cost_per_unit, runway, max_loops, max_wasted_bytes)

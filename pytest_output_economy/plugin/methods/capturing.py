@@ -52,10 +52,10 @@ class CaptureMethods(CheckMethods):
         from ...capture.mcp import connect
 
         server = connect(target, cwd=self._folder(cwd), env=env, headers=headers, timeout=timeout)
-        self._request.addfinalizer(server.close)
+        self._closing.callback(server.close)
         return server
 
     def _folder(self, cwd: StrPath | None) -> Path:
         """Start from the project's root, wherever pytest was started, unless the test has changed directory."""
-        moved = Path.cwd() != self._request.config.invocation_params.dir
+        moved = Path.cwd() != self._config.invocation_params.dir
         return (Path.cwd() if moved else self._settings.root) / (cwd or "")

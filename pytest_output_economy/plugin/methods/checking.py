@@ -1,6 +1,7 @@
 """`check`, which every other capability records its surfaces through."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from warnings import WarningMessage
@@ -34,13 +35,14 @@ def __tracebackhide__(failure: pytest.ExceptionInfo[BaseException]) -> bool:
 
 
 class CheckMethods:
-    def __init__(self, request: pytest.FixtureRequest, settings: Settings, places: Places, recorder: Recorder) -> None:
-        self._request = request
+    def __init__(self, config: pytest.Config, settings: Settings, places: Places, recorder: Recorder) -> None:
+        self._config = config
+        self._closing = ExitStack()
         self._settings = settings
         self._places = places
         self._recorder = recorder
-        self._collecting = COLLECTING in request.config.stash
-        self._samples_folder: str | None = request.config.option.output_economy_samples
+        self._collecting = COLLECTING in config.stash
+        self._samples_folder: str | None = config.option.output_economy_samples
         self._warned: set[str] = set()
 
     def check(
@@ -88,7 +90,7 @@ class CheckMethods:
 
     def _sample(self, value: object) -> Sample:
         if type(value) not in (str, bytes, dict, list, Sample):
-            taught = self._request.config.hook.pytest_output_economy_sample(value=value)
+            taught = self._config.hook.pytest_output_economy_sample(value=value)
             value = value if taught is None else taught
         return to_sample(value)
 
@@ -98,7 +100,7 @@ class CheckMethods:
         if self._samples_folder:
             from ..samples import save_sample
 
-            save_sample(self._request.config.invocation_params.dir / self._samples_folder, name, measurement)
+            save_sample(self._config.invocation_params.dir / self._samples_folder, name, measurement)
         if self._settings.tokenizer:
             from ...metrics.tokens import tokenizer_for, with_tokens
 
@@ -144,7 +146,7 @@ class CheckMethods:
             self._warned.add(phrase)
             warning = pytest.PytestConfigWarning(inert(f"output-economy: not checked: {phrase}"))
             message = WarningMessage(warning, type(warning), str(self._settings.source), 0)
-            self._request.config.hook.pytest_warning_recorded.call_historic(
+            self._config.hook.pytest_warning_recorded.call_historic(
                 kwargs={"warning_message": message, "when": "runtest", "nodeid": "", "location": None}
             )
 

@@ -60,7 +60,7 @@ class SignalMethods(CheckMethods):
     def _signals(self) -> Signals:
         from ..signalling import Signals
 
-        return Signals(self._request.config, self._settings, self._places, self._recorder)
+        return Signals(self._config, self._settings, self._places, self._recorder)
 
     def _quiz(
         self, name: str, shown: str, task: str, expect: Patterns, forbid: Patterns = (), observe: Patterns | None = None
