@@ -1,13 +1,11 @@
 """`output-economy merge`."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from ..errors import InputError
 from ..gate.project import load_standing
 from ..gate.run import read_run, write_last_run
 from ..gate.shards import decide_united, unite
@@ -45,8 +43,7 @@ def command(
     delivery = Delivery(settings, os.environ, reports, files)
     mode = Mode.UPDATE if update else Mode.CHECK
     verdict = decide_united(load_standing(settings, os.environ, mode, base), run, mode, prune=prune)
-    with suppress(InputError):  # A read-only checkout can still be checked.
-        write_last_run(settings.root, verdict.run)
+    write_last_run(settings.root, verdict.run)
 
     reviewed = review(verdict)
     report = render(reviewed, "json" if as_json else "text", settings)

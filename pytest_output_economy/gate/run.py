@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,4 +87,6 @@ def read_last_run(root: Path) -> Run:
 
 
 def write_last_run(root: Path, run: Run) -> None:
-    write_run(state_folder(root) / _LAST_RUN, run)
+    """Save the run for `waive`, where that is possible: a read-only checkout can still be checked."""
+    with suppress(InputError):
+        write_run(state_folder(root) / _LAST_RUN, run)

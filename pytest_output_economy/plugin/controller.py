@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Generator
-from contextlib import suppress
 
 import pytest
 
@@ -59,7 +58,7 @@ class Controller:
             terminalreporter.write_line(inert("\n".join(table_lines(table))))
         if self._verdict:
             terminalreporter.write_line(summary_text(self._verdict))
-            for line in self._publisher.terminal_lines(self._verdict):
+            for line in self._publisher.terminal_lines:
                 terminalreporter.write_line(line)
         elif self._gate and self._run is None:
             terminalreporter.write_line("output-economy: the run stopped early, so nothing was judged or written")
@@ -72,8 +71,7 @@ class Controller:
             return None
         standing, mode = self._gate
         if not self._config.option.collectonly:
-            with suppress(InputError):  # A read-only checkout can still be checked.
-                write_last_run(standing.settings.root, run)
+            write_last_run(standing.settings.root, run)
         self._verdict = verdict = decide(standing, run, mode)
         self._config.hook.pytest_output_economy_verdict(verdict=verdict, config=self._config)
         self._publisher.publish(verdict)

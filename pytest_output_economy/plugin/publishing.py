@@ -17,14 +17,11 @@ class Publisher:
         reports = [here / path for path in option.output_economy_report or ()]
         results = [here / option.output_economy_results] if option.output_economy_results else []
         self._delivery = Delivery(settings, os.environ, reports, results)
-        self._lines: list[str] = []
+        #: To print, as they are, after the summary.
+        self.terminal_lines: list[str] = []
 
     def publish(self, verdict: Verdict) -> None:
         if self._delivery.is_wanted:
             from ..report.review import review
 
-            self._lines = self._delivery.send(review(verdict))
-
-    def terminal_lines(self, verdict: Verdict) -> list[str]:
-        """Return lines to print, as they are, after the summary."""
-        return self._lines
+            self.terminal_lines = self._delivery.send(review(verdict))
