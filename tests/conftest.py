@@ -34,6 +34,14 @@ OUTSIDE = re.compile(
 )
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_cache_folder(tmp_path_factory):
+    """`money` keeps prices there."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def project(pytester, monkeypatch):
     """An empty git repository on `main`, as the working directory, with a home folder of its own."""

@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from msgspec.structs import asdict
 
 from ..report.money import money_text
-from ..sessions import prices
 from ..sessions.billing import Pricer
 from ..sessions.history import read_history
 from ..sessions.money import Account, account, compare
+from ..sessions.price_cache import remembered_prices
 from ..sessions.rules import options_of, rates_of
-from ..sessions.scanning import BYTES_PER_PROCESS, Scanned
+from ..sessions.scanning import Scanned
 from ..settings import Settings, load
 from .options import emit, json_option
 from .transcripts import paths_argument, progress, top_option
@@ -29,21 +30,19 @@ from .transcripts import paths_argument, progress, top_option
 def command(paths: Sequence[Path], against: Sequence[Path], top: int, as_json: bool) -> None:
     """Account for the tokens and cost of the sessions in PATHS: transcripts, or folders of them."""
     settings = load(Path.cwd())
-    with _collector_paused():
-        this = _account(paths, settings)
-        comparison = compare(this, _account(against, settings)) if against else None
-    emit(as_json, {**vars(this), "comparison": comparison}, money_text(this, comparison, top))
+    with _collector_paused(), remembered_prices() as schedules:
+        pricer = Pricer(schedules)
+        this = _account(paths, settings, pricer)
+        comparison = compare(this, _account(against, settings, pricer)) if against else None
+    emit(as_json, {**asdict(this), "comparison": comparison}, money_text(this, comparison, top))
 
 
-def _account(paths: Sequence[Path], settings: Settings) -> Account:
-    pricer = Pricer()
-
+def _account(paths: Sequence[Path], settings: Settings, pricer: Pricer) -> Account:
     def price_meanwhile(files: Iterator[Scanned], size: int) -> Iterator[Scanned]:
-        if size > BYTES_PER_PROCESS:
-            prices.preload()
         for scanned in progress(files, size):
             for part in scanned.parts:
-                pricer.bill(part)
+                if not part.session.parent:  # A fork has yet to lose its replay of the parent.
+                    pricer.bill(part)
             yield scanned
 
     return account(read_history(paths, options_of(settings), watch=price_meanwhile), rates_of(settings), pricer)

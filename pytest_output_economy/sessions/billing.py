@@ -1,21 +1,26 @@
 """Add up and price the calls of one part of a session."""
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, partial
 from itertools import filterfalse
 from operator import attrgetter
-from typing import NamedTuple
+from time import time
+from typing import Self, TypeVar
 
 import msgspec
 
 from . import prices
 from .model import Call
 from .parts import Part
-from .prices import DAY, Rate
+from .prices import Rate, Schedules, Tariff
 
+Key = TypeVar("Key")
+
+DAY = 86_400
 CATEGORIES = ("input", "cache_write", "cache_read", "output", "unsplit")
 _FIGURES = attrgetter("requests", *CATEGORIES, "cache_write_1h", "reasoning", "closed")
 
@@ -45,7 +50,7 @@ class Spend(msgspec.Struct):
         return spend
 
     @classmethod
-    def of_spends(cls, spends: Sequence["Spend"]) -> "Spend":
+    def of_spends(cls, spends: Sequence["Spend"]) -> Self:
         if not spends:
             return cls()
         *counts, costs = zip(*map(msgspec.structs.astuple, spends), strict=True)
@@ -55,7 +60,7 @@ class Spend(msgspec.Struct):
         return spend
 
 
-class Item(NamedTuple):
+class Item(msgspec.Struct):
     """Calls of one model and day, at one rate."""
 
     model: str
@@ -65,7 +70,9 @@ class Item(NamedTuple):
     costs: dict[str, float]
 
 
-class Bill(NamedTuple):
+class Bill(msgspec.Struct):
+    #: That of the part which was billed.
+    revision: int
     items: list[Item]
     peak_context: int
     times: Sequence[float]
@@ -74,17 +81,21 @@ class Bill(NamedTuple):
 class Pricer:
     """It remembers each bill, so a part may be priced while other files are still being read."""
 
-    def __init__(self) -> None:
-        self.available = prices.available()
+    def __init__(self, schedules: Schedules | None = None) -> None:
+        """`schedules` are prices that are known already. Those that have to be looked up are added to it."""
+        self.available = prices.library() is not None
+        self._schedules = {} if schedules is None else schedules
         self._bills: dict[Part, Bill] = {}
 
     def bill(self, part: Part) -> Bill:
-        if part.is_as_read and part in self._bills:
-            return self._bills[part]
+        if (bill := self._bills.get(part)) and bill.revision == part.revision:
+            return bill
         calls = part.unpack()
         main = () if part.session.subagent else filterfalse(attrgetter("thread"), calls)
+        keys = [(call.model, call.speed, None if call.time is None else call.time // DAY) for call in calls]
         bill = self._bills[part] = Bill(
-            items=[item for key, batch in _batches(calls).items() for item in self._items(*key, batch)],
+            revision=part.revision,
+            items=[item for key, batch in _grouped(calls, keys) for item in self._items(*key, batch)],
             peak_context=max(_prompts(main), default=0),
             times=array("d", [call.time for call in calls if call.time is not None]),
         )
@@ -97,31 +108,36 @@ class Pricer:
             spend.cost_usd = sum(call.cost_usd or 0 for call in recorded)
             yield Item(label, _date(day), spend, {"unsplit": spend.cost_usd})
             calls = [call for call in calls if call.cost_usd is None]
-        for rate, alike in self._by_rate(calls).items() if calls else ():
+        for rate, alike in self._by_rate(calls) if calls else ():
             spend = Spend.of_calls(alike)
             costs = _costs(spend, rate) if rate and (spend.total > spend.unsplit or not spend.total) else {}
             spend.unpriced = spend.unsplit if costs else spend.total
             spend.cost_usd = sum(costs.values()) if costs else None
             yield Item(label, _date(day), spend, costs)
 
-    def _by_rate(self, calls: list[Call]) -> dict[Rate | None, list[Call]]:
-        model, speed, time = calls[0].model, calls[0].speed, calls[0].time
-        tariff = _tariff_of_day(model, speed, None if time is None else time // DAY) if self.available else None
-        if tariff is None:
-            return {None: calls}
-        timed = prices.varies_within_a_day(model)
-        if not timed and (not tariff.steps or max(_prompts(calls)) <= tariff.steps[0]):
-            return {tariff.rates[0]: calls}
-        groups: dict[Rate | None, list[Call]] = defaultdict(list)
-        for call, prompt in zip(calls, _prompts(calls), strict=True):
-            current = (timed and prices.tariff(model, speed, call.time)) or tariff
-            groups[current.rate(prompt)].append(call)
-        return groups
+    def _by_rate(self, calls: list[Call]) -> Iterator[tuple[Rate | None, list[Call]]]:
+        for tariff, alike in self._by_tariff(calls):
+            if tariff and tariff.steps and max(prompts := _prompts(alike)) > tariff.steps[0]:
+                for tier, of_tier in _grouped(alike, map(partial(bisect_left, tariff.steps), prompts)):
+                    yield tariff.rates[tier], of_tier
+            else:
+                yield tariff.rates[0] if tariff else None, alike
+
+    def _by_tariff(self, calls: list[Call]) -> Iterable[tuple[Tariff | None, list[Call]]]:
+        """The calls are of one model, speed and day."""
+        if not self.available:
+            return [(None, calls)]
+        key = calls[0].model, calls[0].speed
+        if key not in self._schedules:
+            self._schedules[key] = prices.schedule(*key)
+        if schedule := self._schedules[key]:
+            return [(schedule.at(_moment(calls[0])), calls)]
+        return _grouped(calls, [prices.tariff(*key, _moment(call)) for call in calls])
 
 
-@cache
-def _tariff_of_day(model: str, speed: str, day: float | None) -> prices.Tariff | None:
-    return prices.tariff(model, speed, None if day is None else day * DAY)
+def _moment(call: Call) -> float:
+    """An undated call pays today's price."""
+    return time() if call.time is None else call.time
 
 
 def _costs(spend: Spend, rate: Rate) -> dict[str, float]:
@@ -138,11 +154,11 @@ def _prompts(calls: Iterable[Call]) -> list[int]:
     return [call.context or call.input + call.cache_write + call.cache_read for call in calls]
 
 
-def _batches(calls: list[Call]) -> dict[tuple[str, str, float | None], list[Call]]:
-    batches = defaultdict(list)
-    for call in calls:
-        batches[call.model, call.speed, None if call.time is None else call.time // DAY].append(call)
-    return batches
+def _grouped(calls: list[Call], keys: Iterable[Key]) -> Iterable[tuple[Key, list[Call]]]:
+    groups = defaultdict(list)
+    for key, call in zip(keys, calls, strict=True):
+        groups[key].append(call)
+    return groups.items()
 
 
 @cache

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ..errors import InputError
 from . import readers
+from .joining import Joiner
 from .model import Session
-from .parts import Joiner, Part, joined
+from .parts import Part, joined
 from .readers.rows import Skipped
 from .scanning import File, Scanned, find_files, scanning
 from .tools import Options
@@ -111,5 +112,5 @@ def _take(scanned: Scanned, scope: Scope, joiner: Joiner) -> None:
     scope.unknown_rows += skipped.unknown
     if skipped.torn and not scope.first_torn:
         scope.first_torn = f"{file.path}: {skipped.reason}"
-    for part, keys in zip(scanned.parts, scanned.keys, strict=True):
-        joiner.add(part, keys)
+    for part in scanned.parts:
+        joiner.add(part)

@@ -28,7 +28,7 @@ class ToolUse(Struct, array_like=True, gc=False):
     wasted: Count | None = 0
 
 
-class Call(Struct, array_like=True, gc=False):
+class Call(Struct, array_like=True, omit_defaults=True, gc=False):
     """One request to a model. `input`, `cache_write`, `cache_read`, `output` and `unsplit` do not overlap."""
 
     #: Calls with one key are one call, in whichever files they are found. An empty key is never a repeat.

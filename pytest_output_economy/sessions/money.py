@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 from operator import sub
 
-import msgspec
+from msgspec import Struct
 
 from .billing import CATEGORIES, Bill, Pricer, Spend
 from .history import History, Scope
@@ -20,14 +19,12 @@ class SessionSpend(Spend):
     active_minutes: float | None = None
 
 
-@dataclass(frozen=True)
-class Category:
+class Category(Struct, frozen=True):
     tokens: int
     cost_usd: float | None
 
 
-@dataclass(frozen=True)
-class PerUnit:
+class PerUnit(Struct, frozen=True):
     """All the spend, that of sessions which closed nothing included, over the units closed."""
 
     closed: int
@@ -37,8 +34,7 @@ class PerUnit:
     complete: bool
 
 
-@dataclass(frozen=True)
-class Credits:
+class Credits(Struct, frozen=True):
     """`used` is None where no session has the figures. It leaves out what `unmetered_sessions` do not record."""
 
     used: float | None
@@ -48,8 +44,7 @@ class Credits:
     unmetered_sessions: int
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(Struct, frozen=True):
     scope: Scope
     totals: Spend
     by_model: dict[str, Spend]
@@ -66,8 +61,7 @@ class Account:
     output_is_lower_bound: bool
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     """This period against another. Changes are fractions; `missing` says why one is None."""
 
     against: Account
@@ -85,10 +79,10 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
     for parts in history.groups:
         bills = [pricer.bill(part) for part in parts]
         for bill in bills:
-            for model, day, spend, by_category in bill.items:
-                by_model[model].append(spend)
-                by_day[day].append(spend)
-                for category, cost in by_category.items():
+            for item in bill.items:
+                by_model[item.model].append(item.spend)
+                by_day[item.day].append(item.spend)
+                for category, cost in item.costs.items():
                     costs[category] += cost
         by_session[leader(parts).session.id] = _session_spend(bills, rates)
 
@@ -127,9 +121,7 @@ def compare(this: Account, against: Account) -> Comparison:
 
 
 def _session_spend(bills: Sequence[Bill], rates: Rates) -> SessionSpend:
-    spend = SessionSpend(
-        *msgspec.structs.astuple(Spend.of_spends([item.spend for bill in bills for item in bill.items]))
-    )
+    spend = SessionSpend.of_spends([item.spend for bill in bills for item in bill.items])
     spend.peak_context = max(bill.peak_context for bill in bills) or None
     times = sorted(chain.from_iterable(bill.times for bill in bills))
     if times and not spend.unsplit:

@@ -4,19 +4,20 @@ Asking the library about each request would take several times as long as readin
 price is linear in the tokens, so the library is asked for each tier's rates, and requests are summed by tier.
 """
 
-from bisect import bisect_left
-from datetime import UTC, datetime
+from bisect import bisect_right
+from datetime import UTC, datetime, time
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
 
-DAY = 86_400
 
-
-class Rate(NamedTuple):
+class Rate(Struct):
     """Dollars for a token of each kind, and for a request."""
 
     input: float
@@ -27,43 +28,57 @@ class Rate(NamedTuple):
     request: float
 
 
-class Tariff(NamedTuple):
+class Tariff(Struct, eq=False):
     """A prompt longer than `steps[n]` pays `rates[n + 1]` for the whole request."""
 
     steps: list[int]
     rates: list[Rate]
 
-    def rate(self, prompt: int) -> Rate:
-        return self.rates[bisect_left(self.steps, prompt)]
+
+class Schedule(Struct):
+    """From the midnight `changes[n]` on, a model costs `tariffs[n + 1]`."""
+
+    changes: list[float]
+    tariffs: list[Tariff | None]
+
+    def at(self, moment: float) -> Tariff | None:
+        return self.tariffs[bisect_right(self.changes, moment)]
 
 
-def available() -> bool:
-    return find_spec("genai_prices") is not None
+#: By model and speed.
+Schedules = dict[tuple[str, str], Schedule | None]
 
 
-def preload() -> None:
-    """Load the prices, which is slow enough to be worth doing while other processes read."""
-    if available():
-        from genai_prices.data_snapshot import get_snapshot
-
-        get_snapshot()
+def library() -> Path | None:
+    """Return the folder of genai-prices, without loading it, or None if it is not installed."""
+    spec = find_spec("genai_prices")
+    return Path(spec.origin).parent if spec and spec.origin else None
 
 
-@cache
-def varies_within_a_day(model: str) -> bool:
+def schedule(model: str, speed: str) -> Schedule | None:
+    """Return all of a model's tariffs, or None if they turn on more than the date, as off-peak prices do."""
     info = _model(model)
-    prices = info.prices if info and isinstance(info.prices, list) else []
-    return any(hasattr(each.constraint, "start_time") for each in prices)
+    if info is None:
+        return Schedule([], [None])
+    from genai_prices.types import StartDateConstraint
+
+    changes = set()
+    for each in (*(info.prices if isinstance(info.prices, list) else ()), *(info.price_variants or ())):
+        if isinstance(each.constraint, StartDateConstraint):
+            changes.add(datetime.combine(each.constraint.start_date, time.min, UTC).timestamp())
+        elif each.constraint is not None:
+            return None
+    return Schedule(sorted(changes), [tariff(model, speed, moment) for moment in (0, *sorted(changes))])
 
 
-def tariff(model: str, speed: str, time: float | None) -> Tariff | None:
-    """Return what a model cost at that time (or now), or None if that is not known."""
+def tariff(model: str, speed: str, moment: float) -> Tariff | None:
+    """Return what a model cost at that moment, or None if that is not known."""
     info = _model(model)
     if info is None:
         return None
-    moment = datetime.now(UTC) if time is None else datetime.fromtimestamp(time, UTC)
-    prices = info.get_prices(moment, {"speed": speed} if speed else None)
-    if speed and prices == info.get_prices(moment):
+    when = datetime.fromtimestamp(moment, UTC)
+    prices = info.get_prices(when, {"speed": speed} if speed else None)
+    if speed and prices == info.get_prices(when):
         return None  # The library falls back on the standard price, which is a fraction of the real one.
     name = repr(prices)
     if name not in _tariffs:

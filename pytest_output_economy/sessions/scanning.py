@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+
+import msgspec
 
 from ..errors import InputError
 from . import readers
@@ -21,7 +22,7 @@ BYTES_PER_PROCESS = 16 * 2**20
 _MOST_PROCESSES = 8
 
 
-class File(NamedTuple):
+class File(msgspec.Struct, frozen=True):
     #: A string, as making and pickling a Path takes as long as reading a small transcript.
     path: str
     size: int
@@ -29,19 +30,18 @@ class File(NamedTuple):
     named: bool
 
 
-class Scanned(NamedTuple):
-    """`format` is empty for a file that is no transcript. `keys` holds those of each part's calls."""
+class Scanned(msgspec.Struct):
+    """`format` is empty for a file that is no transcript."""
 
     file: File
     format: str
     parts: list[Part]
-    keys: list[list[str]]
     skipped: Skipped
 
     @classmethod
     def of(cls, file: File, reading: readers.Reading) -> "Scanned":
-        keys = [[call.key for call in session.calls] for session in reading.sessions]
-        return cls(file, reading.format, list(map(Part.of, reading.sessions)), keys, reading.skipped)
+        parts = [Part.of(session, keys_are_local=reading.format == "codex") for session in reading.sessions]
+        return cls(file, reading.format, parts, reading.skipped)
 
 
 def find_files(paths: Iterable[Path]) -> list[File]:

@@ -50,7 +50,7 @@ def test_a_model_with_no_price_is_counted_and_not_priced_at_zero(run, money):
 
 
 def test_without_the_extra_cost_is_unavailable(run, money, monkeypatch):
-    monkeypatch.setattr(prices, "available", lambda: False)
+    monkeypatch.setattr(prices, "library", lambda: None)
     totals = money(a=[commit()])["totals"]
     assert (totals["total"], totals["cost_usd"]) == (15, None)
     assert "$" not in run("money").passes("cost unavailable", "pytest-output-economy[prices]").text

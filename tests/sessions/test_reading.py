@@ -131,7 +131,7 @@ def test_several_processes_give_what_one_gives(run, command, threads):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
     screen, device = os.openpty()
-    half = scanning.Scanned(scanning.File("a", 50_000_000, True), "codex", [], [], rows.Skipped())
+    half = scanning.Scanned(scanning.File("a", 50_000_000, True), "codex", [], rows.Skipped())
     with os.fdopen(device, "w") as terminal, os.fdopen(screen, "rb", 0) as reader, monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", terminal)
         assert list(progress(iter([half, half]), 100_000_000)) == [half, half]

@@ -1,0 +1,121 @@
+"""Join what each file holds of a session, so that every call counts once.
+
+A resumed session, a subagent and a fork each repeat calls that another file has.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
+from math import inf
+
+from .model import Call
+from .parts import Part
+
+
+class Joiner:
+    """Takes the parts as they are read, and then groups them by session."""
+
+    def __init__(self) -> None:
+        self._parts: list[Part] = []
+        # Hashes take half the memory of keys, and a collision costs only a needless look at the keys themselves.
+        self._hashes: list[Sequence[int]] = []
+        self._seen: set[int] = set()
+        self._shared: set[int] = set()
+        #: How many calls were copies of others.
+        self.repeats = 0
+        #: How many forks lack a parent to tell their replayed calls by.
+        self.orphans = 0
+
+    def add(self, part: Part) -> None:
+        hashes = tuple(map(hash, [part.session.id] if part.keys_are_local else part.unpack_keys()))
+        distinct = set(hashes)
+        self._shared |= self._seen & distinct if len(distinct) == len(hashes) else distinct
+        self._seen |= distinct
+        self._parts.append(part)
+        self._hashes.append(hashes)
+
+    def groups(self) -> list[list[Part]]:
+        """Return the parts of each session, oldest first."""
+        overlapping = [
+            part for part, hashes in zip(self._parts, self._hashes, strict=True) if not self._shared.isdisjoint(hashes)
+        ]
+        self._seen, self._hashes = set(), []
+        parts = sorted(self._parts, key=_age)
+        self._drop_replays(parts)
+        self._drop_copies(sorted(overlapping, key=_age))
+        employers = {part.session.id: part.session.parent for part in parts if part.session.subagent}
+        groups: dict[str, list[Part]] = {}
+        for part in parts:
+            groups.setdefault(_top(part.session.id, employers), []).append(part)
+        return [group for group in groups.values() if any(part.size for part in group)]
+
+    def _drop_replays(self, parts: Sequence[Part]) -> None:
+        by_id, forks = defaultdict[str, list[Part]](list), defaultdict[str, list[Part]](list)
+        for part in parts:
+            by_id[part.session.id].append(part)
+            if part.session.parent and part.session.parent != part.session.id:
+                forks[part.session.parent].append(part)
+        # A fork may be a parent too, so every replay is measured before any is dropped.
+        lengths = {}
+        for parent, children in forks.items():
+            replayed = {key for part in by_id[parent] for key in _own_keys(part)}
+            for child in children:
+                keys = _own_keys(child)
+                lengths[child] = len(list(takewhile(replayed.__contains__, keys)))
+                if not by_id[parent]:
+                    # The eldest fork stands in for a parent that was not read.
+                    self.orphans += not replayed and not child.session.subagent
+                    replayed.update(keys)
+        for child, length in lengths.items():
+            self._leave(child, child.unpack()[length:])
+
+    def _drop_copies(self, parts: Sequence[Part]) -> None:
+        """Leave each call with the oldest part that has it, completed from its copies."""
+        originals: dict[str, Call] = {}
+        own: dict[Part, list[Call]] = {part: [] for part in parts}
+        for part, calls in own.items():
+            for call in part.unpack():
+                original = originals.setdefault(call.key, call)
+                if original is call:
+                    calls.append(call)
+                elif original != call:
+                    _complete(original, call)
+        for part, calls in own.items():
+            self._leave(part, calls)
+
+    def _leave(self, part: Part, calls: list[Call]) -> None:
+        self.repeats += part.size - len(calls)
+        part.hold(calls)
+
+
+def _age(part: Part) -> tuple[float, float]:
+    """A resumed session starts with its original's times, and ends later."""
+    return part.first or inf, part.last or inf
+
+
+def _own_keys(part: Part) -> list[str]:
+    return [key.removeprefix(part.session.id) for key in part.unpack_keys()]
+
+
+def _top(session_id: str, employers: dict[str, str]) -> str:
+    visited = set()
+    while session_id in employers and session_id not in visited:
+        visited.add(session_id)
+        session_id = employers[session_id]
+    return session_id
+
+
+def _complete(call: Call, copy: Call) -> None:
+    """A copy may have been written later, with the final count of output or with more of the tools."""
+    if (copy.output, copy.tokens) > (call.output, call.tokens):
+        for figure in ("input", "cache_write", "cache_read", "output", "cache_write_1h", "reasoning", "unsplit"):
+            setattr(call, figure, getattr(copy, figure))
+        call.context, call.cost_usd = copy.context, copy.cost_usd
+    call.closed = max(call.closed, copy.closed)
+    call.edited |= copy.edited
+    call.compacted |= copy.compacted
+    call.thread = copy.thread and call.thread
+    if copy.tools:
+        tools = {use.id: use for use in call.tools}
+        tools.update({use.id: use for use in copy.tools if use.id not in tools or not tools[use.id].signature})
+        call.tools = tuple(tools.values())
