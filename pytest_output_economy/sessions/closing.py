@@ -14,8 +14,12 @@ _COMMIT = re.compile(
     r"(?:\S*/)?git(?:\.exe)?\s++(?:(?:-[cC]\s++\S++|-\S++)\s++)*+commit(?!\S)"
 )
 _NO_NEW_COMMIT = {"--amend", "--dry-run", "--help", "-h"}
-_RECEIPT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,64}\] ", re.MULTILINE)
-_REFUSAL = re.compile(r"^(?:fatal: |Aborting commit|no changes added to commit|nothing added to commit)", re.MULTILINE)
+# A search runs to the next line break ten times as fast as to the next `^`.
+_RECEIPT = re.compile(r"\n\[[^\]\n]{1,200} [0-9a-f]{7,64}\] ")
+_REFUSAL = re.compile(r"\n(?:fatal: |Aborting commit|no changes added to commit|nothing added to commit)")
+
+#: Searches undecoded JSON where it lies, for the word without which there is no commit.
+may_commit = re.compile(b"commit").search
 
 
 def commits_made(command: str, output: str, ok: bool | None) -> int:
@@ -29,6 +33,7 @@ def commits_made(command: str, output: str, ok: bool | None) -> int:
         _COMMIT.match(each) and _NO_NEW_COMMIT.isdisjoint(each.split()) for each in re.split(r"[;&|()\n]", code)
     ):
         return 0
+    output = f"\n{output}"
     # The exit code is that of the line's last command: a push can fail after a commit, and a pipe can hide a failure.
     if receipts := len(_RECEIPT.findall(output)):
         return receipts

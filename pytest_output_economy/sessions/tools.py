@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from .closing import commits_made
+from .closing import commits_made, may_commit
 from .model import Call, ToolUse
 
 _EDITORS = {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "edit", "edit_file", "write", "write_file"}
 # What these return is a file's text, so a notice in it was only read about.
 _FILE_TOOLS = {*_EDITORS, "Glob", "Grep", "Read", "read", "read_file"}
+_PATCH = "*** Begin Patch"
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update) File: (.*)\n((?:\+.*\n)*)", re.MULTILINE)
 
 
@@ -43,7 +44,7 @@ class Options(NamedTuple):
     @property
     def commits_only(self) -> bool:
         """Whether a reader may pass over any tool call that lacks the word `commit`."""
-        return self == Options()
+        return not any(self)
 
     def is_notice(self, text: str) -> bool:
         return self.notice is not None and self.notice.search(text) is not None
@@ -54,7 +55,7 @@ class ToolLog:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._only_commit_results = options._replace(edits=False).commits_only
+        self._only_commit_results = not (options.closes or options.notice or options.inspect)
         self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
         #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
@@ -62,13 +63,18 @@ class ToolLog:
 
     def start(self, call: Call, id: str, name: str, arguments: object) -> None:
         """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
-        if name in _EDITORS:
-            call.edited = True
-        if self._only_commit_results and type(arguments) is msgspec.Raw and b"commit" not in bytes(arguments):
+        call.edited |= name in _EDITORS
+        if self._only_commit_results and (name in _EDITORS or not self._may_matter(arguments)):
             return
         if (call.key, id) in self._started:
             return
         self._started.add((call.key, id))
+        if isinstance(arguments, msgspec.Raw):
+            arguments = decoded(arguments)
+        command = _command(arguments)
+        call.edited |= _PATCH in command
+        if self._only_commit_results and "commit" not in command:
+            return
         use = ToolUse(id, name)
         self.awaited[id] = call, use, arguments
         if self._options.inspect:
@@ -82,16 +88,17 @@ class ToolLog:
         if id not in self.awaited:
             return False
         call, use, arguments = self.awaited.pop(id)
-        if isinstance(arguments, msgspec.Raw):
-            arguments = decoded(arguments)
-        command = _command(arguments)
-        call.edited |= "*** Begin Patch" in command
-        call.closed += self._units_closed(use.name, command, result, ok)
+        call.closed += self._units_closed(use.name, _command(arguments), result, ok)
         if self._options.inspect:
             use.ok, use.bytes = ok, len(result.encode(errors="replace"))
             inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []
             self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
         return use.name not in _FILE_TOOLS and self._options.is_notice(result)
+
+    def _may_matter(self, arguments: object) -> object:
+        if not isinstance(arguments, msgspec.Raw):
+            return True
+        return may_commit(arguments) or (self._options.edits and _PATCH.encode() in bytes(arguments))
 
     def _units_closed(self, name: str, command: str, result: str, ok: bool | None) -> int:
         pattern = self._options.closes

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
@@ -14,7 +14,7 @@ from .rows import Skipped, read_rows
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 _ROWS_TO_TRY = 1_000
 
-Reader = Callable[[str, Options, Skipped], list[Session]]
+Reader = Callable[[BinaryIO, Options, Skipped], list[Session]]
 _READERS: dict[str, Reader] = {"claude-code": claude.read, "codex": codex.read, "summary": summary.read}
 
 
@@ -41,15 +41,16 @@ _SIGNS = msgspec.json.Decoder(_Sign)
 def read(path: str, options: Options) -> Reading:
     """Read one file, or raise OSError."""
     skipped = Skipped()
-    if format := _format_of(path):
-        return Reading(format, _READERS[format](path, options, skipped), skipped)
+    with open(path, "rb") as file:  # noqa: PTH123
+        if format := _format_of(file):
+            return Reading(format, _READERS[format](file, options, skipped), skipped)
     sessions = atif.read(Path(path), options, skipped)
     return Reading("atif" if sessions else "", sessions, skipped)
 
 
-def _format_of(path: str) -> str:
+def _format_of(file: BinaryIO) -> str:
     failures = Skipped()
-    for number, row in enumerate(read_rows(path, _SIGNS, failures, block_size=1)):
+    for number, row in enumerate(read_rows(file, _SIGNS, failures, block_size=1)):
         if row.payload and str(row.type) in codex.ROW_TYPES:
             return "codex"
         if row.tokens and row.closed:

@@ -1,12 +1,14 @@
 """Claude Code's transcripts. One response is written as a row for each of its blocks, all with its `message.id`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Raw, Struct
 
+from ..closing import may_commit
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, Overwrite, ToolLog, decoded, text_of
 from .rows import Skipped, read_rows
@@ -59,16 +61,18 @@ class _Progress(Struct, gc=False, rename="camel"):
 
 
 class _Row(Struct, gc=False, rename="camel"):
+    """Fields stand in the order that they are written in, which is how msgspec finds them soonest."""
+
+    parent_uuid: str | None = None
+    is_sidechain: bool | None = None
+    session_id: str | None = None
+    agent_id: str | None = None
     type: str = ""
     subtype: str | None = None
-    uuid: str | None = None
-    parent_uuid: str | None = None
-    session_id: str | None = None
-    timestamp: str | None = None
-    is_sidechain: bool | None = None
-    agent_id: str | None = None
     message: _Message | str | None = None
     data: _Progress | str | None = None
+    uuid: str | None = None
+    timestamp: str | None = None
     tool_use_result: Raw = Raw()
     content: Raw = Raw()
     attachment: Raw = Raw()
@@ -80,21 +84,9 @@ _ROWS = msgspec.json.Decoder(_Row)
 _BLOCKS = msgspec.json.Decoder(list[_Block])
 
 
-def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
-    transcript = _Transcript(path, options)
-    for row in read_rows(path, _ROWS, skipped):
-        thread = (row.agent_id or transcript.inline_thread(row)) if row.is_sidechain else ""
-        if type(progress := row.data) is _Progress and type(nested := progress.message) is _Row:
-            nested.session_id = row.session_id
-            row, thread = nested, progress.agent_id or "subagent"
-        if row.type == "assistant" and type(row.message) is _Message:
-            transcript.add_response(row, row.message, thread)
-        elif row.type not in ROW_TYPES:
-            skipped.unknown += 1
-        elif row.subtype == "compact_boundary":
-            transcript.compacted.add(thread)
-        elif transcript.awaited or options.notice:
-            transcript.add_input(row, thread)
+def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+    transcript = _Transcript(file.name, options)
+    skipped.unknown += transcript.follow(read_rows(file, _ROWS, skipped))
     return transcript.sessions()
 
 
@@ -105,7 +97,6 @@ class _Transcript:
         self._path = path
         self._options = options
         self._tools = ToolLog(options)
-        self.awaited = self._tools.awaited
         self._every_tool = not options.commits_only
         self._calls: dict[str, Call] = {}
         #: For each call, the figures of its row with the most output.
@@ -114,38 +105,29 @@ class _Transcript:
         #: For each session, the latest response of its main conversation, or None if that was an error.
         self._last: dict[str | None, _Message | None] = {}
         self._inline_threads: dict[str | None, str] = {}
-        self.compacted: set[str] = set()
+        self._compacted: set[str] = set()
         self._nudged = False
 
-    def inline_thread(self, row: _Row) -> str:
-        """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
-        thread = self._inline_threads.get(row.parent_uuid) or row.uuid or "subagent"
-        if row.uuid:
-            self._inline_threads[row.uuid] = thread
-        return thread
-
-    def add_response(self, row: _Row, message: _Message, thread: str) -> None:
-        usage = message.usage
-        if usage is None or message.model == "<synthetic>":
-            if row.is_api_error_message and not thread:
-                self._last[row.session_id] = None
-            return
-        key = message.id or row.uuid or f"{self._path}#{len(self._calls)}"
-        call = self._calls.get(key)
-        if call is None:
-            call = self._calls[key] = Call(key, seconds(row.timestamp), message.model or "")
-            self._by_session[row.session_id].append(call)
-            call.thread = thread
-            if self.compacted or self._nudged:
-                self._mark(call)
-        if (output := usage.output_tokens or 0) >= call.output:
-            call.output, self._usage[key] = output, usage
-        if not thread:
-            self._last[row.session_id] = message
-        if self._every_tool or b"commit" in bytes(message.content):
-            for block in _blocks(message.content):
-                if block.type == "tool_use":
-                    self._tools.start(call, block.id, block.name, block.input)
+    def follow(self, rows: Iterable[_Row]) -> int:
+        """Return how many of the rows were unknown."""
+        unknown = 0
+        awaited, notice, inspect = self._tools.awaited, self._options.notice, self._options.inspect
+        for row in rows:
+            thread = ""
+            if row.is_sidechain:
+                thread = row.agent_id or (self._inline_thread(row) if inspect else "subagent")
+            if type(progress := row.data) is _Progress and type(nested := progress.message) is _Row:
+                nested.session_id = row.session_id
+                row, thread = nested, progress.agent_id or "subagent"
+            if row.type == "assistant" and type(row.message) is _Message:
+                self._add_response(row, row.message, thread)
+            elif row.type not in ROW_TYPES:
+                unknown += 1
+            elif row.subtype == "compact_boundary":
+                self._compacted.add(thread)
+            elif awaited or notice:
+                self._add_input(row, thread)
+        return unknown
 
     def sessions(self) -> list[Session]:
         sessions = []
@@ -159,18 +141,48 @@ class _Transcript:
             sessions.append(Session(name, counted, ended, shows_notices=bool(self._options.notice)))
         return sessions
 
+    def _inline_thread(self, row: _Row) -> str:
+        """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
+        thread = self._inline_threads.get(row.parent_uuid) or row.uuid or "subagent"
+        if row.uuid:
+            self._inline_threads[row.uuid] = thread
+        return thread
+
+    def _add_response(self, row: _Row, message: _Message, thread: str) -> None:
+        usage = message.usage
+        if usage is None or message.model == "<synthetic>":
+            if row.is_api_error_message and not thread:
+                self._last[row.session_id] = None
+            return
+        key = message.id or row.uuid or f"{self._path}#{len(self._calls)}"
+        call = self._calls.get(key)
+        if call is None:
+            call = self._calls[key] = Call(key, seconds(row.timestamp), message.model or "")
+            self._by_session[row.session_id].append(call)
+            call.thread = thread
+            if self._compacted or self._nudged:
+                self._mark(call)
+        if (output := usage.output_tokens or 0) >= call.output:
+            call.output, self._usage[key] = output, usage
+        if not thread:
+            self._last[row.session_id] = message
+        if self._every_tool or may_commit(message.content):
+            for block in _blocks(message.content):
+                if block.type == "tool_use":
+                    self._tools.start(call, block.id, block.name, block.input)
+
     def _mark(self, call: Call) -> None:
-        call.compacted = call.thread in self.compacted
-        self.compacted.discard(call.thread)
+        call.compacted = call.thread in self._compacted
+        self._compacted.discard(call.thread)
         if not call.thread:
             call.nudged, self._nudged = self._nudged, False
 
-    def add_input(self, row: _Row, thread: str) -> None:
+    def _add_input(self, row: _Row, thread: str) -> None:
         content = row.message.content if isinstance(row.message, _Message) else Raw()
         blocks = _blocks(content)
         noticed = False
         for block in blocks:
-            if block.type == "tool_result" and (awaited := self.awaited.get(block.tool_use_id)):
+            if block.type == "tool_result" and (awaited := self._tools.awaited.get(block.tool_use_id)):
                 result = text_of(block.content)
                 is_write = self._options.inspect and awaited[1].name == "Write"
                 overwrites = _overwrites(row, result) if is_write else None

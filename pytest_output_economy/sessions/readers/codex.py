@@ -1,7 +1,9 @@
 """Codex's rollouts. A request's tool calls come first, and then an event with the running total of tokens."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Raw, Struct
@@ -38,14 +40,7 @@ class _Info(Struct, gc=False):
 
 class _Payload(Struct, gc=False):
     type: str = ""
-    id: str | int | None = None
-    forked_from_id: str | None = None
-    parent_thread_id: str | None = None
-    source: Raw = Raw()
-    model: str | None = None
     info: _Info | None = None
-    response_id: str | None = None
-    usage: _Usage | None = None
     role: str | None = None
     content: Raw = Raw()
     name: str | None = None
@@ -54,24 +49,27 @@ class _Payload(Struct, gc=False):
     input: Raw = Raw()
     action: Raw = Raw()
     output: Raw = Raw()
+    model: str | None = None
+    response_id: str | None = None
+    usage: _Usage | None = None
+    id: str | int | None = None
+    forked_from_id: str | None = None
+    parent_thread_id: str | None = None
+    source: Raw = Raw()
 
 
 class _Row(Struct, gc=False):
-    type: str = ""
     timestamp: str | None = None
+    type: str = ""
     payload: _Payload | None = None
 
 
 _ROWS = msgspec.json.Decoder(_Row)
 
 
-def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
-    rollout = _Rollout(path, options)
-    for row in read_rows(path, _ROWS, skipped):
-        if row.type in ROW_TYPES and row.payload:
-            rollout.add(row.type, row.payload, row.timestamp)
-        else:
-            skipped.unknown += 1
+def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+    rollout = _Rollout(file.name, options)
+    skipped.unknown += rollout.follow(read_rows(file, _ROWS, skipped))
     return [rollout.session()]
 
 
@@ -95,23 +93,32 @@ class _Rollout:
         self._running: dict[str, tuple[str, str]] = {}
         self._polls: dict[str, str] = {}
 
-    def add(self, kind: str, payload: _Payload, stamp: str | None) -> None:
-        if kind == "event_msg":
-            info = payload.info
-            if info is None:
-                self._add_event(payload)
-            elif info.total_token_usage and info.total_token_usage != self._total:
-                self._add_total(info.total_token_usage, info.last_token_usage, stamp)
-        elif kind == "response_item":
-            self._add_item(payload)
-        elif kind == "turn_context":
-            self._model = payload.model or self._model
-        elif kind == "token_usage_record":
-            self._add_record(payload, stamp)
-        elif kind == "compacted":
-            self._next.compacted = True
-        elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
-            self._introduce(payload)
+    def follow(self, rows: Iterable[_Row]) -> int:
+        """Return how many of the rows were unknown. The commonest kinds are tried first."""
+        unknown = 0
+        for row in rows:
+            kind, payload = row.type, row.payload
+            if payload is None:
+                unknown += 1
+            elif kind == "response_item":
+                self._add_item(payload)
+            elif kind == "event_msg":
+                info = payload.info
+                if info is None:
+                    self._add_event(payload)
+                elif info.total_token_usage and info.total_token_usage != self._total:
+                    self._add_total(info.total_token_usage, info.last_token_usage, row.timestamp)
+            elif kind == "turn_context":
+                self._model = payload.model or self._model
+            elif kind == "token_usage_record":
+                self._add_record(payload, row.timestamp)
+            elif kind == "compacted":
+                self._next.compacted = True
+            elif kind != "session_meta":
+                unknown += 1
+            elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
+                self._introduce(payload)
+        return unknown
 
     def session(self) -> Session:
         session = self._session

@@ -3,7 +3,6 @@
 import io
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO, TypeVar
 
@@ -12,7 +11,8 @@ import msgspec
 Row = TypeVar("Row")
 
 MAX_ROW_BYTES = 48 * 2**20
-_BLOCK_BYTES = 2**17
+# From 128 KiB on, glibc hands each freed block back to the system, and the next must be faulted in again.
+_BLOCK_BYTES = 100_000
 _UNREADABLE = (ValueError, RecursionError)
 
 
@@ -32,40 +32,48 @@ class Skipped(msgspec.Struct):
 
 
 def read_rows(
-    path: str, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
+    file: BinaryIO, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
 ) -> Iterator[Row]:
-    """Yield each row that `decoder` accepts, and count the others."""
-    return chain.from_iterable(_decoded(block, decoder, skipped) for block in _blocks(path, block_size, skipped))
+    """Yield each row that `decoder` accepts, from the start of the file, and count the others."""
+    file.seek(0)
+    blocks = (_decompressed if file.name.endswith(".zst") else _whole_lines)(file, block_size, skipped)
+    return chain.from_iterable(_decoded(block, decoder, skipped) for block in blocks)
 
 
-def _blocks(path: str, size: int, skipped: Skipped) -> Iterator[bytes]:
-    with open(path, "rb") as file:  # noqa: PTH123
-        if not path.endswith(".zst"):
-            yield from _whole_lines(file, size, skipped)
-            return
-        import zstandard
+def _decompressed(file: BinaryIO, size: int, skipped: Skipped) -> Iterator[memoryview | bytes]:
+    import zstandard
 
-        try:
-            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            yield from _whole_lines(io.BufferedReader(stream), size, skipped)
-        except zstandard.ZstdError as error:
-            skipped.tear(f"the rest cannot be decompressed: {error}")
+    try:
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
+        yield from _whole_lines(io.BufferedReader(stream), size, skipped)
+    except zstandard.ZstdError as error:
+        skipped.tear(f"the rest cannot be decompressed: {error}")
 
 
-def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[bytes]:
-    while start := stream.read(size):
+def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[memoryview | bytes]:
+    """The row that a block cuts comes apart from the others, which spares them a copy."""
+    while block := stream.read(size):
+        end = block.rfind(b"\n") + 1
+        yield memoryview(block)[:end]
+        if end == len(block):
+            continue
         rest = stream.readline(MAX_ROW_BYTES)
-        if len(rest) == MAX_ROW_BYTES:
-            skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
-            while rest and not rest.endswith(b"\n"):
-                rest = stream.readline(_BLOCK_BYTES)
-            start, rest = start[: start.rfind(b"\n") + 1], b""
-        yield start + rest
+        if len(rest) < MAX_ROW_BYTES:
+            yield block[end:] + rest
+            continue
+        skipped.tear(f"a row is over the limit of {MAX_ROW_BYTES // 2**20} MiB")
+        while rest and not rest.endswith(b"\n"):
+            rest = stream.readline(_BLOCK_BYTES)
 
 
-def _decoded(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
-    with suppress(*_UNREADABLE):
+def _decoded(block: memoryview | bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
+    try:
         return decoder.decode_lines(block)
+    except _UNREADABLE:
+        return _decoded_singly(bytes(block), decoder, skipped)
+
+
+def _decoded_singly(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
     rows = []
     for line in filter(None, [line.removeprefix(BOM_UTF8).strip() for line in block.splitlines()]):
         try:

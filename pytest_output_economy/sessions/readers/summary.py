@@ -1,5 +1,7 @@
 """Our own form, for any harness: JSON Lines with a session a row."""
 
+from typing import BinaryIO
+
 import msgspec
 
 from ..model import Call, Count, Dollars, Ending, Session, Time, seconds
@@ -21,8 +23,8 @@ class _Row(msgspec.Struct, gc=False):
 _ROWS = msgspec.json.Decoder(_Row, strict=False)
 
 
-def read(path: str, options: Options, skipped: Skipped) -> list[Session]:
-    return [_session(row) for row in read_rows(path, _ROWS, skipped)]
+def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+    return [_session(row) for row in read_rows(file, _ROWS, skipped)]
 
 
 def _session(row: _Row) -> Session:
