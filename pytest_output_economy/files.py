@@ -16,6 +16,11 @@ def decode(data: bytes, source: object) -> str:
         raise InputError(f"{source}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
 
 
+def printable(path: str | Path) -> str:
+    """Return a path as text that JSON can hold, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def read_text(path: Path, source: object = None) -> str:
     """Return a file's text. `source` names it in errors, in place of its path."""
     try:

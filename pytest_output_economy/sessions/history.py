@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import printable
 from . import readers
 from .joining import Joiner
 from .model import Session
@@ -60,7 +61,7 @@ def read_history(
     paths: Sequence[Path], options: Options, plugins: Sequence[object] = (), watch: Watcher | None = None
 ) -> History:
     """Read the files and folders at `paths`. `plugins` may add readers, as installed packages may."""
-    scope = Scope(list(map(str, paths)))
+    scope = Scope(list(map(printable, paths)))
     joiner = Joiner()
     files = find_files(paths)
     candidates = [file for file in files if file.named or file.path.endswith(readers.SUFFIXES)]
@@ -111,6 +112,6 @@ def _take(scanned: Scanned, scope: Scope, joiner: Joiner) -> None:
     scope.torn_rows += skipped.torn
     scope.unknown_rows += skipped.unknown
     if skipped.torn and not scope.first_torn:
-        scope.first_torn = f"{file.path}: {skipped.reason}"
+        scope.first_torn = f"{printable(file.path)}: {skipped.reason}"
     for part in scanned.parts:
         joiner.add(part)

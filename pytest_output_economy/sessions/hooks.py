@@ -7,6 +7,7 @@ import msgspec
 import pluggy
 
 from ..errors import InputError
+from ..files import printable
 from .model import Session
 from .tools import Options
 
@@ -47,5 +48,5 @@ class AddedReaders:
             raise InputError(f"{path}: an added reader failed: {error!r}. Correct the reader or the file.") from None
         for place, session in enumerate(sessions):
             for number, call in enumerate(session.calls):
-                call.key = call.key or f"{path}#{place}.{number}"
+                call.key = call.key or f"{printable(path)}#{place}.{number}"
         return sessions

@@ -95,10 +95,11 @@ class ToolLog:
             self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
         return use.name not in _FILE_TOOLS and self._options.is_notice(result)
 
-    def _may_matter(self, arguments: object) -> object:
-        if not isinstance(arguments, msgspec.Raw):
+    def _may_matter(self, arguments: object) -> bool:
+        """Whether the arguments may commit or patch, as far as that shows without decoding them."""
+        if not isinstance(arguments, msgspec.Raw) or may_commit(arguments):
             return True
-        return may_commit(arguments) or (self._options.edits and _PATCH.encode() in bytes(arguments))
+        return self._options.edits and _PATCH.encode() in bytes(arguments)
 
     def _units_closed(self, name: str, command: str, result: str, ok: bool | None) -> int:
         pattern = self._options.closes

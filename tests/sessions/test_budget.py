@@ -42,6 +42,12 @@ def test_without_notices_finishing_runs_from_the_last_edit_to_the_commit(budget)
     assert report["simulation"]["start_up"]["tokens"] == 1_000
 
 
+def test_a_patch_passed_through_the_shell_is_an_edit(budget):
+    patch = "apply_patch <<EOF\n*** Begin Patch\n*** End Patch\nEOF"
+    files = {name: [bash(patch, session=name), commit(figures=usage(900, 0), session=name)] for name in "abcde"}
+    assert budget(**files)["finishing"]["tokens"] == 900
+
+
 @pytest.mark.parametrize(
     ("row", "nudged"),
     [

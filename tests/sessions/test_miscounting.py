@@ -121,6 +121,15 @@ def test_a_fork_or_subagent_does_not_pay_for_its_replay_of_the_parent(money, lin
     assert report["scope"]["sessions"] == sessions
 
 
+def test_a_fork_of_a_fork_pays_for_neither_replay(money):
+    steps = [(100, 10), (20, 2), (3, 1)]
+    files = {
+        name: [opening(name, forked_from_id=parent), token_counts(*steps[:length], second=length)]
+        for name, parent, length in [("a", None, 1), ("b", "a", 2), ("c", "b", 3)]
+    }
+    assert {name: each["total"] for name, each in money(**files)["by_session"].items()} == {"a": 110, "b": 22, "c": 4}
+
+
 def test_calls_that_only_look_alike_all_count(money):
     forks = {name: [opening(name, forked_from_id="p"), token_counts((100, 10), (100, 10))] for name in ("a", "b")}
     unrelated = [opening("other"), token_counts((100, 10))]

@@ -41,6 +41,12 @@ def test_the_cost_is_what_the_library_gives_request_by_request(money, model):
     assert money(a=rows)["totals"]["cost_usd"] == pytest.approx(float(expected))
 
 
+def test_a_price_changes_at_the_midnight_that_the_library_gives(money):
+    rows = [reply(figures=usage(250_000, 0), model="claude-opus-4-6") for _ in range(2)]
+    rows[0]["timestamp"], rows[1]["timestamp"] = "2026-03-12T23:59:59.999Z", "2026-03-13T00:00:00Z"
+    assert [day["cost_usd"] for day in money(a=rows)["by_day"].values()] == [2.5, 1.25]
+
+
 def test_a_model_with_no_price_is_counted_and_not_priced_at_zero(run, money):
     report = money(a=[commit(), reply(model="home-made")])
     assert report["unpriced_models"] == {"home-made": 15}

@@ -1,8 +1,10 @@
+import io
 import json
 import os
 import subprocess
 import sys
 
+import msgspec
 import pytest
 
 from pytest_output_economy.cli.transcripts import progress
@@ -62,6 +64,23 @@ def test_a_row_over_the_limit_is_skipped_whole(money, monkeypatch):
     monkeypatch.setattr(rows, "MAX_ROW_BYTES", 5_000)
     report = money(a=[reply(), reply(blocks=[{"type": "text", "text": "x" * 200_000}]), reply()])
     assert (report["totals"]["calls"], report["scope"]["torn_rows"]) == (2, 1)
+
+
+@pytest.mark.parametrize("size", [1, 7, 150, 301])
+def test_where_a_block_ends_changes_nothing(size):
+    content = b"\xef\xbb\xbf" + b"".join(b'{"n":%d,"text":"%s"}\r\n' % (n, b"x" * n) for n in range(200)) + b'{"n":'
+    file, skipped = io.BytesIO(content), rows.Skipped()
+    file.name = "a.jsonl"
+    read = rows.read_rows(file, msgspec.json.Decoder(dict), skipped, size)
+    assert ([row["n"] for row in read], skipped.torn) == (list(range(200)), 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("rows", [[reply(session=None)], token_counts((10, 5))])
+def test_a_session_may_be_named_after_a_file_whose_name_is_not_utf8(money, rows):
+    report = money(**{os.fsdecode(b"caf\xe9"): jsonl(rows) + b"{torn"})
+    assert report["by_session"]["caf\\xe9"]["total"] == 15
+    assert "caf\\xe9.jsonl" in report["scope"]["first_torn"]
 
 
 def test_null_figures_and_synthetic_rows_add_nothing(money):

@@ -9,6 +9,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Raw, Struct
 
+from ...files import printable
 from ..model import Call, Count, Dollars, Ending, Session, seconds
 from ..tools import Options, ToolLog, text_of
 from .rows import Skipped
@@ -97,7 +98,7 @@ def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
         return []
     if not trajectory.schema_version.startswith("ATIF"):
         return []
-    session_id = trajectory.session_id or trajectory.trajectory_id or str(path)
+    session_id = trajectory.session_id or trajectory.trajectory_id or printable(path)
     return list(_sessions(trajectory, session_id, options, skipped, subagent=False))
 
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
+from ...files import printable
 from ..closing import may_commit
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, Overwrite, ToolLog, decoded, text_of
@@ -85,7 +86,7 @@ _BLOCKS = msgspec.json.Decoder(list[_Block])
 
 
 def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
-    transcript = _Transcript(file.name, options)
+    transcript = _Transcript(printable(file.name), options)
     skipped.unknown += transcript.follow(read_rows(file, _ROWS, skipped))
     return transcript.sessions()
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
+from ...files import printable
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, ToolLog, decoded, text_of
 from .rows import Skipped, read_rows
@@ -68,7 +69,7 @@ _ROWS = msgspec.json.Decoder(_Row)
 
 
 def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
-    rollout = _Rollout(file.name, options)
+    rollout = _Rollout(printable(file.name), options)
     skipped.unknown += rollout.follow(read_rows(file, _ROWS, skipped))
     return [rollout.session()]
 
