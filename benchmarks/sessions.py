@@ -1,5 +1,6 @@
 """Time `output-economy money` against ccusage on generated transcripts, and check that their totals agree.
 
+Given a folder of Claude Code transcripts, it first times copies of those, each under new ids.
 It installs ccusage with npm into a temporary folder. POSIX only.
 """
 
@@ -7,6 +8,7 @@ import compileall
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,21 +16,24 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
 from timing import COMMAND, best_of, cost_of, print_table
 
 PEER = "ccusage@20.0.24"
-ROUNDS = 5
+ROUNDS = 9
 MODELS = ("claude-opus-4-6", "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001")
 # The host, the megabytes, the calls in a session, and the mean bytes of a tool's result.
 CASES = (
     ("claude", 500, 150, 2_500),
     ("claude", 500, 150, 200),
+    ("claude", 500, 150, 15_000),
     ("claude", 500, 15, 2_500),
     ("claude", 50, 150, 2_500),
     ("codex", 500, 150, 2_500),
 )
+FOLDERS = {"claude": "projects/shop", "codex": "sessions"}
 SOURCE = Path(json.__file__).with_name("decoder.py").read_text(encoding="utf-8") * 20
 
 
@@ -87,10 +92,8 @@ def codex_rows(rng, session, stamps, result_bytes):
         context += fresh
 
 
-def generate(home, host, megabytes, calls, result_bytes):
+def generate(host, megabytes, calls, result_bytes, folder):
     rng = random.Random(0)
-    folder = home / ("projects/shop" if host == "claude" else "sessions")
-    folder.mkdir(parents=True)
     size = 0
     while size < megabytes * 1e6:
         session = str(uuid.UUID(int=rng.getrandbits(128)))
@@ -100,7 +103,19 @@ def generate(home, host, megabytes, calls, result_bytes):
         rows = (claude_rows if host == "claude" else codex_rows)(rng, session, stamps, result_bytes)
         lines = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
         size += (folder / f"{session}.jsonl").write_bytes(lines.encode())
-    return folder
+
+
+def multiply(originals, megabytes, folder):
+    transcripts = [path.read_bytes() for path in sorted(originals.rglob("*.jsonl"))]
+    if not any(transcripts):
+        sys.exit(f"{originals} holds no transcripts.")
+    size = 0
+    for copy in count():
+        for number, transcript in enumerate(transcripts):
+            renamed = re.sub(rb'"msg_|"req_|"sessionId": ?"', rb"\g<0>%d-" % copy, transcript)
+            size += (folder / f"{copy}-{number}.jsonl").write_bytes(renamed)
+            if size >= megabytes * 1e6:
+                return
 
 
 def install_peer(folder):
@@ -110,27 +125,37 @@ def install_peer(folder):
     return binary
 
 
-def measure(peer, host, megabytes, calls, result_bytes):
+def measure(peer, label, host, fill):
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)
-        folder = generate(home, host, megabytes, calls, result_bytes)
+        folder = home / FOLDERS[host]
+        folder.mkdir(parents=True)
+        fill(folder)
         os.sync()
         homes = [f"{variable}={home}" for variable in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")]
         commands = {
-            "money": [COMMAND, "money", "--json", folder],
+            "money": ["env", f"XDG_CACHE_HOME={home}", COMMAND, "money", "--json", folder],
+            "first run": ["env", f"XDG_CACHE_HOME={os.devnull}", COMMAND, "money", "--json", folder],
             "peer": ["env", "-i", *homes, peer, host, "daily", "--json", "--offline"],
         }
-        costs = best_of(ROUNDS, {name: partial(cost_of, argv, home) for name, argv in commands.items()})
-        ours, theirs = (json.loads(subprocess.check_output(argv, cwd=home))["totals"] for argv in commands.values())
+        ours, _, theirs = (json.loads(subprocess.check_output(argv, cwd=home))["totals"] for argv in commands.values())
         if ours["total"] != theirs["totalTokens"]:
             sys.exit(f"The totals differ: {ours} against {theirs}")
-        others = [cost_of([COMMAND, name, folder], home).wall for name in ("budget", "usage")]
-    money, peer = costs.values()
+        costs = best_of(ROUNDS, {name: partial(cost_of, argv, home) for name, argv in commands.items()})
+        others = [cost_of([COMMAND, name, folder], home) for name in ("budget", "usage")]
+    money, first, peer = costs.values()
     return (
-        f"{host}, {megabytes} MB, {ours['calls']:,} calls, {calls} a session",
-        *(f"{money.wall:.2f} s", f"{peer.wall:.2f} s", f"{money.wall / peer.wall:.2f}", f"{money.cpu / peer.cpu:.2f}"),
-        *(f"{money.megabytes:.0f} MB", f"{peer.megabytes:.0f} MB", *(f"{wall:.2f} s" for wall in others)),
+        *(label, f"{ours['calls']:,}", f"{peer.wall:.2f} s"),
+        *(f"{each.wall / peer.wall:.2f}" for each in (money, first, *others)),
+        *(f"{first.megabytes:.0f} MB", f"{peer.megabytes:.0f} MB"),
     )
+
+
+def cases():
+    for originals in sys.argv[1:]:
+        yield "claude, 500 MB, copies of real ones", "claude", partial(multiply, Path(originals), 500)
+    for case in CASES:
+        yield "{}, {} MB, {} calls a session, results of {:,} B".format(*case), case[0], partial(generate, *case)
 
 
 def main():
@@ -138,10 +163,10 @@ def main():
     for package in ("pytest_output_economy", "click", "msgspec", "genai_prices", "pydantic", "httpx2"):
         if spec := find_spec(package):
             compileall.compile_dir(Path(spec.origin).parent, quiet=1)
-    columns = ("Transcripts", "`money`", "ccusage", "Wall ratio", "CPU ratio", "`money` memory", "ccusage memory")
+    columns = ("Transcripts", "Calls", "ccusage", "`money`", "first run", "`budget`", "`usage`")
     with tempfile.TemporaryDirectory() as folder:
         peer = install_peer(Path(folder))
-        print_table((*columns, "`budget`", "`usage`"), (measure(peer, *case) for case in CASES))
+        print_table((*columns, "`money` memory", "ccusage memory"), (measure(peer, *case) for case in cases()))
 
 
 if __name__ == "__main__":
