@@ -40,10 +40,10 @@ def command(paths: Sequence[Path], against: Sequence[Path], top: int, as_json: b
 def _account(paths: Sequence[Path], settings: Settings, pricer: Pricer) -> Account:
     def price_meanwhile(files: Iterator[Scanned], size: int) -> Iterator[Scanned]:
         for scanned in progress(files, size):
+            yield scanned  # The joiner looks at its parts before this goes on.
             for part in scanned.parts:
-                if not part.session.parent:  # A fork has yet to lose its replay of the parent.
+                if not part.is_copy:
                     pricer.bill(part)
-            yield scanned
 
     return account(read_history(paths, options_of(settings), watch=price_meanwhile), rates_of(settings), pricer)
 

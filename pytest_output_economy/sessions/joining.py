@@ -29,7 +29,9 @@ class Joiner:
     def add(self, part: Part) -> None:
         hashes = tuple(map(hash, [part.session.id] if part.keys_are_local else part.unpack_keys()))
         distinct = set(hashes)
-        self._shared |= self._seen & distinct if len(distinct) == len(hashes) else distinct
+        repeated = self._seen & distinct if len(distinct) == len(hashes) else distinct
+        part.is_copy = len(repeated) > len(hashes) / 2 or bool(part.session.parent)
+        self._shared |= repeated
         self._seen |= distinct
         self._parts.append(part)
         self._hashes.append(hashes)

@@ -26,6 +26,8 @@ class Part(msgspec.Struct, eq=False):
     size: int = 0
     first: float | None = None
     last: float | None = None
+    #: Whether it looks like a copy or a fork of another, and so will lose calls when all are joined.
+    is_copy: bool = False
     #: It rises with each change to the calls.
     revision: int = 0
     _calls: bytes = b""
