@@ -71,8 +71,8 @@ class Item(msgspec.Struct):
 
 
 class Bill(msgspec.Struct):
-    #: That of the part which was billed.
-    revision: int
+    #: The calls that were billed.
+    packed: bytes
     items: list[Item]
     peak_context: int
     times: Sequence[float]
@@ -88,13 +88,13 @@ class Pricer:
         self._bills: dict[Part, Bill] = {}
 
     def bill(self, part: Part) -> Bill:
-        if (bill := self._bills.get(part)) and bill.revision == part.revision:
+        if (bill := self._bills.get(part)) and bill.packed is part.packed:
             return bill
         calls = part.unpack()
         main = () if part.session.subagent else filterfalse(attrgetter("thread"), calls)
         keys = [(call.model, call.speed, None if call.time is None else call.time // DAY) for call in calls]
         bill = self._bills[part] = Bill(
-            revision=part.revision,
+            packed=part.packed,
             items=[item for key, batch in _grouped(calls, keys) for item in self._items(*key, batch)],
             peak_context=max(_prompts(main), default=0),
             times=array("d", [call.time for call in calls if call.time is not None]),

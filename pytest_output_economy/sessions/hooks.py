@@ -46,7 +46,8 @@ class AddedReaders:
             sessions = msgspec.msgpack.decode(msgspec.msgpack.encode(list(found)), type=list[Session])
         except Exception as error:
             raise InputError(f"{path}: an added reader failed: {error!r}. Correct the reader or the file.") from None
+        name = printable(path)
         for place, session in enumerate(sessions):
             for number, call in enumerate(session.calls):
-                call.key = call.key or f"{printable(path)}#{place}.{number}"
+                call.key = call.key or f"{name}#{place}.{number}"
         return sessions

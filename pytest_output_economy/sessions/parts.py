@@ -9,7 +9,7 @@ from .model import Call, Session
 
 
 class _Keyed(msgspec.Struct, array_like=True, gc=False):
-    """The start of a packed call, which is three times as quick to unpack as the whole."""
+    """The start of a packed call, which is twice as quick to unpack as the whole."""
 
     key: str = ""
 
@@ -28,9 +28,8 @@ class Part(msgspec.Struct, eq=False):
     last: float | None = None
     #: Whether it looks like a copy or a fork of another, and so will lose calls when all are joined.
     is_copy: bool = False
-    #: It rises with each change to the calls.
-    revision: int = 0
-    _calls: bytes = b""
+    #: The calls. It stays the same object until they change.
+    packed: bytes = b""
 
     @classmethod
     def of(cls, session: Session, keys_are_local: bool) -> "Part":
@@ -40,17 +39,16 @@ class Part(msgspec.Struct, eq=False):
 
     def hold(self, calls: list[Call]) -> None:
         packed = msgspec.msgpack.encode(calls)
-        if packed != self._calls:
+        if packed != self.packed:
             times = sorted([call.time for call in calls if call.time is not None])
             self.first, self.last = (times[0], times[-1]) if times else (None, None)
-            self._calls, self.size = packed, len(calls)
-            self.revision += 1
+            self.packed, self.size = packed, len(calls)
 
     def unpack(self) -> list[Call]:
-        return _CALLS.decode(self._calls)
+        return _CALLS.decode(self.packed)
 
     def unpack_keys(self) -> list[str]:
-        return [call.key for call in _KEYS.decode(self._calls)]
+        return [call.key for call in _KEYS.decode(self.packed)]
 
 
 def leader(parts: Sequence[Part]) -> Part:

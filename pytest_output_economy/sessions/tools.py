@@ -55,11 +55,11 @@ class ToolLog:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._only_commit_results = not (options.closes or options.notice or options.inspect)
+        self._only_commit_results = options._replace(edits=False).commits_only
         self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
         #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
-        self.awaited: dict[str, tuple[Call, ToolUse, object]] = {}
+        self.awaited: dict[str, tuple[Call, ToolUse, object, str]] = {}
 
     def start(self, call: Call, id: str, name: str, arguments: object) -> None:
         """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
@@ -76,7 +76,7 @@ class ToolLog:
         if self._only_commit_results and "commit" not in command:
             return
         use = ToolUse(id, name)
-        self.awaited[id] = call, use, arguments
+        self.awaited[id] = call, use, arguments, command
         if self._options.inspect:
             call.tools += (use,)
 
@@ -87,8 +87,8 @@ class ToolLog:
         """
         if id not in self.awaited:
             return False
-        call, use, arguments = self.awaited.pop(id)
-        call.closed += self._units_closed(use.name, _command(arguments), result, ok)
+        call, use, arguments, command = self.awaited.pop(id)
+        call.closed += self._units_closed(use.name, command, result, ok)
         if self._options.inspect:
             use.ok, use.bytes = ok, len(result.encode(errors="replace"))
             inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []

@@ -10,6 +10,7 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
+    from referencing import Registry
 
 MAX_CHARACTERS = 4_000_000
 _SCHEMAS = Path(__file__).parent.parent / "schemas"
@@ -53,14 +54,19 @@ def suggestion(word: str, known: list[str]) -> str:
 
 @cache
 def _validator(schema: str) -> "Validator":
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator({"$ref": f"{schema}.json"}, registry=_registry())
+
+
+@cache
+def _registry() -> "Registry[Any]":
     import json
 
-    from jsonschema import Draft202012Validator
     from referencing import Registry, Resource
 
     resources = [(path.name, Resource.from_contents(json.loads(path.read_bytes()))) for path in _SCHEMAS.glob("*.json")]
-    registry: Registry[Any] = Registry().with_resources(resources).crawl()
-    return Draft202012Validator({"$ref": f"{schema}.json"}, registry=registry)
+    return Registry().with_resources(resources).crawl()
 
 
 def _place(document: Any, error: "ValidationError", within: str) -> str:

@@ -115,7 +115,7 @@ class _Rollout:
                 self._add_record(payload, row.timestamp)
             elif kind == "compacted":
                 self._next.compacted = True
-            elif kind != "session_meta":
+            elif kind not in ROW_TYPES:
                 unknown += 1
             elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
                 self._introduce(payload)
