@@ -78,3 +78,7 @@ def test_context_files_are_measured_as_committed_with_one_row_each():
     files = (Part("See /home/zoë/notes", label="AGENTS.md"), Part('{"id": 1}', label="rules.json"))
     page = measure_sample(Sample(files, "files"), Definition(), PLACES)
     assert (page.shape, page.refs) == ({"AGENTS.md": 20, "rules.json": 9}, 0)
+
+
+def test_a_match_inside_another_does_not_cut_it_short():
+    assert measure("at 2031-05-06 12:30 sharp", scrub=[r"\d+-\d+-\d+ \d+:\d+", r"-05-"]).text == "at <000001> sharp"

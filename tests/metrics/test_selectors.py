@@ -117,3 +117,18 @@ def test_a_regex_that_backtracks_without_end_is_stopped(monkeypatch, options):
 def test_selectors_work_outside_the_main_thread():
     with ThreadPoolExecutor() as pool:
         assert pool.submit(matches, "a", "a").result()
+
+
+@pytest.mark.parametrize("text", ["@e3 and [ref=e3]", "[ref=e3] and [ref=e3] and @e3", "@e3 and @e3~s14"])
+def test_two_spellings_of_one_ref_count_once(text):
+    assert measure(text).refs == 1
+
+
+def test_a_keep_cannot_pass_itself_off_as_a_parameter():
+    tools = [{"name": "search", "description": "Finds.", "inputSchema": {"type": "object"}}]
+    assert measure(tools, keep={"search(query)": "Finds"}).stand_ins == ("search(query)",)
+
+
+def test_the_order_of_selectors_is_no_part_of_the_definition():
+    one, other = (measure("a b", refs=order, scrub=order).definition for order in (["a", "b"], ["b", "a"]))
+    assert one.stored() == other.stored() == {"refs": ["a", "b"], "scrub": ["a", "b"]}
