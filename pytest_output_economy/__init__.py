@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from .metrics.measuring import measure
     from .metrics.sample import Sample
     from .plugin.fixture import OutputEconomy
-    from .plugin.workflow import Workflow
     from .workflow.oracle import Step
+    from .workflow.recording import Workflow
 
 __all__ = [
     "CheckFailed",
@@ -46,7 +46,7 @@ _HOMES = {
     "Server": ".capture.mcp.server",
     "Step": ".workflow.oracle",
     "Verdict": ".gate.verdict",
-    "Workflow": ".plugin.workflow",
+    "Workflow": ".workflow.recording",
     "measure": ".metrics.measuring",
 }
 

@@ -1,5 +1,7 @@
 """The errors that users see. Each message names the cause and the fix, so none needs a traceback."""
 
+from typing import Any
+
 
 class OutputEconomyError(Exception):
     """Base class of every error that this package raises on purpose."""
@@ -15,3 +17,15 @@ class MeasureError(OutputEconomyError, ValueError):
 
 class CheckFailed(OutputEconomyError, AssertionError):
     """A check that one test can decide has failed."""
+
+
+class CannotJudge(OutputEconomyError):
+    """A check lacks what it needs to pass or to fail. Its test is skipped, with this message."""
+
+
+def __tracebackhide__(failure: Any) -> bool:
+    """pytest hides the frames of each module that imports this name, where the failure is one of our own errors.
+
+    The failure then points at the line of the user's test. A bug keeps its whole traceback.
+    """
+    return failure is not None and bool(failure.errisinstance(OutputEconomyError))

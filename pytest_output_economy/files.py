@@ -2,8 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from .errors import InputError
+
+StrPath = str | os.PathLike[str]
 
 STATE_FOLDER = ".output-economy"
 
@@ -27,6 +30,21 @@ def read_text(path: Path, source: object = None) -> str:
         return decode(path.read_bytes(), source or path)
     except OSError as error:
         raise InputError(f"{source or path}: cannot be read: {error.strerror}") from None
+
+
+def parse_json(text: str, source: object) -> Any:
+    """Return the value of a JSON text that a person or an agent wrote. `source` names it in errors."""
+    import json
+
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not a JSON number")
+
+    try:
+        return json.loads(text, parse_constant=refuse)
+    except ValueError as error:
+        raise InputError(f"{source}: not valid JSON: {error}. Correct it there.") from None
+    except RecursionError:
+        raise InputError(f"{source}: nested too deeply to read. Flatten it.") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

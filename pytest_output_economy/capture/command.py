@@ -7,20 +7,10 @@ from threading import Thread
 from time import monotonic
 from typing import IO
 
+from ..errors import __tracebackhide__ as __tracebackhide__
+from ..files import StrPath
 from .environment import Overrides
-from .process import (
-    DEFAULT_TIMEOUT,
-    MAX_BYTES,
-    CaptureFailed,
-    Process,
-    StrPath,
-    chunks,
-    end_group,
-    start,
-    tail,
-    words_of,
-)
-from .process import __tracebackhide__ as __tracebackhide__
+from .process import DEFAULT_TIMEOUT, MAX_BYTES, CaptureFailed, Process, chunks, end_group, start, tail, words_of
 
 
 def run(

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from io import BufferedReader
-from operator import methodcaller
 from pathlib import Path
 from typing import IO
 
-from ..errors import CheckFailed, InputError, OutputEconomyError
+from ..errors import CheckFailed, InputError
+from ..errors import __tracebackhide__ as __tracebackhide__
+from ..files import StrPath
 from .environment import Overrides, steady_environment
 
-StrPath = str | os.PathLike[str]
 Process = subprocess.Popen[bytes]
 
 DEFAULT_TIMEOUT = 60.0
@@ -24,9 +24,6 @@ DEFAULT_TIMEOUT = 60.0
 MAX_BYTES = 64 * 1024 * 1024
 TAIL_BYTES = 2000
 _TAIL_LINES = 12
-
-# Our own errors explain themselves, so pytest leaves out the frames of each module that has this name.
-__tracebackhide__ = methodcaller("errisinstance", OutputEconomyError)
 
 
 class CaptureFailed(CheckFailed):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..wording import around, first_difference
+
 #: Returns the text of both runs after these scrubs.
 Scrubbed = Callable[[Sequence[str]], Sequence[str]]
 
@@ -42,8 +44,7 @@ class _Pair:
     def of(cls, texts: Sequence[str]) -> "_Pair":
         # Placeholders are numbered, and two values can be equal in one run only.
         first, second = (_PLACEHOLDER.sub(_MARK, text) for text in texts)
-        unlike = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-        return cls(first, second, next(unlike, min(len(first), len(second))))
+        return cls(first, second, first_difference(first, second))
 
     @property
     def unsettled(self) -> int:
@@ -119,5 +120,5 @@ def _in_context(pattern: str, before: str, after: str) -> Iterator[str]:
 
 
 def _excerpt(text: str, at: int) -> str:
-    before, after = text[max(at - 40, 0) : at].rpartition("\n")[2], text[at : at + 60].partition("\n")[0]
+    before, after = around(text, at, 40, 0).rpartition("\n")[2], around(text, at, 0, 60).partition("\n")[0]
     return (before + after).replace(_MARK, "<scrubbed>")

@@ -43,9 +43,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OutputEconomyError as error:
-            from ..wording import inert
+            from ..wording import escape_controls
 
-            click.echo(inert(f"Error: {error}"), err=True)
+            click.echo(escape_controls(f"Error: {error}"), err=True)
             ctx.exit(1 if isinstance(error, CheckFailed) else 2)
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..levers.transcripts import check_budget
-from ..report.budget import budget_text, findings_of, prompt_text, skip_text
-from ..report.budget_page import budget_page
+from ..sessions.check import check_budget
 from ..sessions.limits import Limits
+from ..sessions.reports.budget import budget_text, findings_of, prompt_text, skip_text
+from ..sessions.reports.budget_page import budget_page
 from ..settings import load
 from .options import emit, json_option
 from .transcripts import paths_argument, progress

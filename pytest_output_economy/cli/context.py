@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from ..context.audit import audit, scopes_for
-from ..context.hosts import HOSTS
+from ..context.report import audit_page, audit_text, fix_text
 from ..context.tree import Tree
+from ..hosts.table import HOSTS
 from ..metrics.tokens import tokenizer_for
-from ..report.context import audit_page, audit_text, fix_text
 from ..settings import load
 from .options import emit, json_option
 

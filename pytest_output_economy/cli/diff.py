@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ..gate.judge import judge
-from ..gate.project import load_standing
+from ..gate.project import load_inputs
 from ..gate.run import Run
 from ..gate.verdict import Mode
 from ..report.delivery import FORMATS, render
@@ -26,7 +26,7 @@ def command(base: str | None, format_name: str | None, variant: str | None, as_j
         raise click.UsageError(f"--json and --format {format_name} ask for different formats. Give one.")
     format_name = "json" if as_json else format_name or "text"
     settings = load(Path.cwd(), variant)
-    verdict = judge(load_standing(settings, os.environ, Mode.DIFF, base), Run(variant=variant), Mode.DIFF)
+    verdict = judge(load_inputs(settings, os.environ, Mode.DIFF, base), Run(variant=variant), Mode.DIFF)
     report = render(review(verdict), format_name, settings)
     # Text is for the console, in its encoding. The others are files, which are UTF-8 wherever they are piped.
     click.echo(report if format_name == "text" else report.encode(), nl=False)

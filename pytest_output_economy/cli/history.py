@@ -6,8 +6,8 @@ import click
 
 from ..errors import InputError
 from ..gate.baseline import read_baseline
-from ..gate.timeline import read_timeline
-from ..report.timeline import timeline_data, timeline_lines
+from ..gate.baseline_history import read_baseline_history
+from ..report.baseline_history import timeline_data, timeline_lines
 from ..settings import Settings, load
 from .options import emit, json_option, variant_option
 
@@ -20,7 +20,7 @@ from .options import emit, json_option, variant_option
 def command(name: str | None, limit: int, variant: str | None, as_json: bool) -> None:
     """Show the bytes of the surface NAME (or a glob, or all) at each commit, with the waiver behind each rise."""
     settings = load(Path.cwd(), variant)
-    timeline = read_timeline(settings, name, limit)
+    timeline = read_baseline_history(settings, name, limit)
     if not timeline.points:
         raise InputError(_nothing_found(settings, name))
     if as_json:
@@ -30,7 +30,7 @@ def command(name: str | None, limit: int, variant: str | None, as_json: bool) ->
 
 
 def _nothing_found(settings: Settings, name: str | None) -> str:
-    from ..settings.documents import suggestion
+    from ..wording import suggestion
 
     names = list(read_baseline(settings.root, settings.baseline) or ())
     if name is None or name in names or not names:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..files import STATE_FOLDER, decode, read_text
+from ..files import STATE_FOLDER, decode, parse_json, read_text
 from ..levers.artifacts import save_artifact, shown
 from ..levers.digests import utf8
 from ..levers.ledgers import record_saving
@@ -28,13 +28,13 @@ def command() -> None:
 def trim(file: str, profile: str, as_json: bool) -> None:
     """Trim Markdown to a profile's budget of lines. Rules are never cut."""
     from ..levers.profiles import profiles, trim_context
-    from ..levers.sections import split_lines
-    from ..settings.documents import suggestion
+    from ..markdown import lines_of
+    from ..wording import suggestion
 
     settings = load(Path.cwd())
     text = _read(file)
     trimmed = trim_context(text, profile, source=_findable(file, text, settings), settings=settings)
-    budgets, lines = profiles(settings), len(split_lines(trimmed))
+    budgets, lines = profiles(settings), len(lines_of(trimmed))
     if profile not in budgets:
         _note(f"Nothing was cut: there is no profile {profile!r}. {suggestion(profile, list(budgets))}")
     elif lines > budgets[profile] and is_on(settings, "context-profiles"):
@@ -76,7 +76,6 @@ def resume(file: str | None, as_json: bool) -> None:
 @json_option
 def findings(files: tuple[str, ...], as_json: bool) -> None:
     """Check workers' JSON findings, and merge the duplicates."""
-    from ..levers.documents import parse_json
     from ..levers.findings import finding_line, merge_valid, read_findings
     from ..wording import count
 
@@ -129,7 +128,7 @@ def contract(agent: str | None, as_json: bool) -> None:
 def agents(paths: tuple[str, ...], skip: tuple[str, ...], fix: bool, as_json: bool) -> None:
     """Audit the Output Contract block in agent files. The default PATH is .claude/agents."""
     from ..levers.agents import audit_agents
-    from ..report.levers import audit_text, fix_command
+    from ..levers.report import audit_text, fix_command
 
     settings = load(Path.cwd())
     audits = audit_agents(*(Path(path).absolute() for path in paths), skip=skip, fix=fix, settings=settings)

@@ -7,19 +7,20 @@ from typing import BinaryIO
 import click
 import msgspec
 
+from ..advice.breakdown import break_down
+from ..advice.report import measured_data, measured_text
 from ..errors import InputError, MeasureError
 from ..files import decode
-from ..metrics.breakdown import break_down
+from ..hosts.limits import fit, hosts_for, unscrubbed
+from ..hosts.table import CHANNELS
 from ..metrics.columns import MAX_BYTES, TOO_LARGE
 from ..metrics.definition import define
-from ..metrics.demands import missing_keeps
-from ..metrics.hosts import CHANNELS, fit, hosts_for, unscrubbed
+from ..metrics.expectations import missing_keeps
 from ..metrics.mcp import mcp_sample
 from ..metrics.measuring import measure_sample
-from ..metrics.places import places_of
+from ..metrics.path_placeholders import placeholders_for
 from ..metrics.sample import Sample
 from ..metrics.tokens import load_tokenizer, tokenizer_for, with_tokens
-from ..report.measured import measured_data, measured_text
 from ..settings import load
 from .options import emit, json_option
 
@@ -51,12 +52,12 @@ def command(
     hosts = hosts_for(settings, host_names)
     tokenizer = load_tokenizer(tokenizer_name, Path.cwd()) if tokenizer_name else tokenizer_for(settings)
     definition = define(refs or None, dict(map(_named_selector, keep)), scrub)
-    places = places_of(settings.root, Path.home())
+    placeholders = placeholders_for(settings.root, Path.home())
     source = getattr(file, "name", "<stdin>")
     try:
         sample = _read_sample(file, source)
-        measurement = with_tokens(measure_sample(sample, definition, places), tokenizer)
-        found = fit(hosts, "", unscrubbed(sample, measurement, places), tokenizer, channel)
+        measurement = with_tokens(measure_sample(sample, definition, placeholders), tokenizer)
+        found = fit(hosts, "", unscrubbed(sample, measurement, placeholders), tokenizer, channel)
     except MeasureError as cause:
         raise InputError(f"{source}: {cause}") from None
     problems = missing_keeps(measurement) + found.cuts

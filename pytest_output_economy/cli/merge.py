@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ..gate.project import load_standing
+from ..gate.project import load_inputs
 from ..gate.run import read_run, write_last_run
 from ..gate.shards import decide_united, unite
 from ..gate.verdict import Mode
@@ -42,7 +42,7 @@ def command(
     settings = load(Path.cwd(), run.variant)
     delivery = Delivery(settings, os.environ, reports, files)
     mode = Mode.UPDATE if update else Mode.CHECK
-    verdict = decide_united(load_standing(settings, os.environ, mode, base), run, mode, prune=prune)
+    verdict = decide_united(load_inputs(settings, os.environ, mode, base), run, mode, prune=prune)
     write_last_run(settings.root, verdict.run)
 
     reviewed = review(verdict)

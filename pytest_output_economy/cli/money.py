@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from ..report.money import money_text
 from ..sessions.billing import Pricer
 from ..sessions.history import read_history
 from ..sessions.money import Account, account, compare
 from ..sessions.price_cache import remembered_prices
+from ..sessions.reports.money import money_text
 from ..sessions.rules import options_of, rates_of
 from ..sessions.scanning import Scanned
 from ..settings import Settings, load

@@ -3,7 +3,7 @@
 import click
 import msgspec
 
-from ..wording import inert
+from ..wording import escape_controls, escape_json_controls
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 base_option = click.option("--base", metavar="REF", help="The base to compare with.")
@@ -13,7 +13,6 @@ variant_option = click.option("--variant", metavar="NAME", help="The baseline va
 def emit(as_json: bool, data: object, text: str) -> None:
     """Print `data` as JSON, or else `text`."""
     if as_json:
-        # `##[` is a command to a CI runner anywhere in a line, and the escape reads back as the same string.
-        click.echo(msgspec.json.encode(data).replace(b"##", b"#\\u0023"))
+        click.echo(escape_json_controls(msgspec.json.encode(data).decode()).encode())
     else:
-        click.echo(inert(text))
+        click.echo(escape_controls(text))

@@ -8,10 +8,10 @@ import click
 
 from ..errors import InputError
 from ..levers.compaction.process import exit_code, started
-from ..levers.compaction.running import Outcome, run_compacted
+from ..levers.compaction.running import RunOutcome, run_compacted
 from ..levers.switches import is_on
 from ..settings import Settings, find_root, load
-from ..wording import inert
+from ..wording import escape_controls
 from .options import emit, json_option
 
 
@@ -28,14 +28,14 @@ def command(context: click.Context, as_json: bool, words: tuple[str, ...]) -> No
     collected = bytearray()
     try:
         if is_on(settings, "compaction"):
-            outcome = run_compacted(words, settings, collected.extend if as_json else _print, inert)
+            outcome = run_compacted(words, settings, collected.extend if as_json else _print, escape_controls)
         else:
             # With --json, stdout is for the JSON alone.
             with started(words, 2 if as_json else None) as child:
-                outcome = Outcome(exit_code(child.wait()))
+                outcome = RunOutcome(exit_code(child.wait()))
     except OSError as error:
-        click.echo(inert(f"Error: cannot run {words[0]}: {error.strerror}."), err=True)
-        outcome = Outcome(127 if isinstance(error, FileNotFoundError) else 126)
+        click.echo(escape_controls(f"Error: cannot run {words[0]}: {error.strerror}."), err=True)
+        outcome = RunOutcome(127 if isinstance(error, FileNotFoundError) else 126)
     if as_json:
         emit(True, {**vars(outcome), "output": collected.decode(errors="replace")}, "")
     context.exit(outcome.exit_code)
@@ -46,7 +46,7 @@ def _settings() -> Settings:
     try:
         return load(Path.cwd())
     except InputError as error:
-        click.echo(inert(f"Warning: {error} Running with the default settings."), err=True)
+        click.echo(escape_controls(f"Warning: {error} Running with the default settings."), err=True)
         return Settings(find_root(Path.cwd()))
 
 

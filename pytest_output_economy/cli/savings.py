@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from ..levers.report import savings_text
 from ..levers.savings import read_savings
-from ..report.levers import savings_text
 from ..settings import load
 from .options import emit, json_option
 

@@ -6,8 +6,8 @@ import click
 
 from ..errors import InputError
 from ..gate.run import read_run
-from ..report.signals import compared
 from ..report.tables import table_lines
+from ..signals.report import compared
 from ..signals.results import Signal, read_signals
 from .options import emit, json_option
 

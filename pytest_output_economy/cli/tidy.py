@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from ..gate.project import load_standing
+from ..gate.project import load_inputs
 from ..gate.verdict import Mode
-from ..gate.waivers import delete_waivers, read_waivers
-from ..gate.waiving import held_by_default_branch
+from ..gate.waiver_files import delete_waivers, read_waivers
+from ..gate.waiver_plan import held_by_default_branch
 from ..settings import load
 from ..wording import count, listing
 from .options import emit, json_option
@@ -20,9 +20,9 @@ from .options import emit, json_option
 def command(dry_run: bool, as_json: bool) -> None:
     """Delete the waivers that the default branch holds. They are spent, and git history keeps them."""
     settings = load(Path.cwd())
-    standing = load_standing(settings, os.environ, Mode.UPDATE)
-    waivers = read_waivers(settings, standing.base.waiver_files)
-    merged = held_by_default_branch(standing, waivers)
+    inputs = load_inputs(settings, os.environ, Mode.UPDATE)
+    waivers = read_waivers(settings, inputs.base.waiver_files)
+    merged = held_by_default_branch(inputs, waivers)
     if not dry_run:
         delete_waivers(settings.root / settings.waivers, merged)
     files = sorted({waiver.file for waiver in merged})

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from ..levers.transcripts import find_waste, inspect
-from ..report.usage import usage_text
 from ..sessions.history import read_history
+from ..sessions.reports.usage import usage_text
 from ..sessions.rules import options_of
 from ..sessions.usage import rank_tools
+from ..sessions.waste import find_waste, inspect
 from ..settings import load
 from .options import emit, json_option
 from .transcripts import paths_argument, progress, top_option

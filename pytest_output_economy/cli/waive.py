@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from ..gate.project import load_standing
+from ..gate.project import load_inputs
 from ..gate.run import read_last_run, read_run
 from ..gate.verdict import Mode
-from ..gate.waiving import carry_out, plan_waivers
+from ..gate.waiver_plan import carry_out, plan_waivers
 from ..report.waivers import plan_lines
 from ..settings import find_root, load
 from .options import base_option, emit, json_option
@@ -41,8 +41,8 @@ def command(
         raise click.UsageError("--reason must tell the reviewer why.")
     run = replace(read_run(results), sources=(str(results),)) if results else read_last_run(find_root(Path.cwd()))
     settings = load(Path.cwd(), run.variant)
-    standing = load_standing(settings, os.environ, Mode.UPDATE, base or (None if results else run.base))
-    plan = plan_waivers(standing, run, names or ["*"], reason.strip(), losses=losses, renamed_to=renamed_to)
+    inputs = load_inputs(settings, os.environ, Mode.UPDATE, base or (None if results else run.base))
+    plan = plan_waivers(inputs, run, names or ["*"], reason.strip(), losses=losses, renamed_to=renamed_to)
     path = carry_out(plan, settings)
     data = {
         "file": path,
@@ -50,6 +50,6 @@ def command(
         "replaced": [waiver.table() for waiver in plan.replaced],
         "unwaived_losses": [finding.name for finding in plan.left],
     }
-    emit(as_json, data, "\n".join(plan_lines(plan, path, standing.base, run.update_command)))
+    emit(as_json, data, "\n".join(plan_lines(plan, path, inputs.base, run.update_command)))
     if plan.left and not plan.waivers:
         raise SystemExit(1)

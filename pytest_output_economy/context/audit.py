@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from .. import markdown
+from ..declared.reading import SUFFIX, parse_declarations
+from ..declared.sources import picked
 from ..metrics.tokens import Tokenizer
 from ..settings import FILES, find_root
-from ..settings.documents import parse_toml, validate
-from . import markdown
-from .loading import Context, Loaded, Skipped
-from .scope import Scope, context_of, scope_of
+from .loading import Context, Loaded, SkippedPath
+from .scope import SCOPE_KEYS, Scope, context_of, scope_of
 from .tree import Tree, is_within
 
 #: A shorter passage, such as "For example", is repeated because it belongs in both places.
 MIN_PASSAGE_BYTES = 32
-_SCOPE_KEYS = ("host", "cwd", "eager", "forbidden", "command", "max_rows")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class DeadImport:
 
 
 @dataclass(frozen=True)
-class Audit:
+class ContextAudit:
     hosts: dict[str, HostAudit]
     repeats: list[Repeat]
     dead_imports: list[DeadImport]
@@ -83,13 +83,13 @@ class Audit:
     tokenizer: str | None
 
 
-def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer | None) -> Audit:
+def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer | None) -> ContextAudit:
     contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
     for scope, context in zip(scopes, contexts, strict=True):
         if scope.command:
-            context.unmeasured.append(Skipped((" ".join(scope.command),), "a command, which only the test runs"))
+            context.unmeasured.append(SkippedPath((" ".join(scope.command),), "a command, which only the test runs"))
     dead = (DeadImport(each.chain[-2], each.path, each.why) for context in contexts for each in context.dead)
-    return Audit(
+    return ContextAudit(
         hosts={context.host: _host_audit(context, turns, tokenizer) for context in contexts},
         repeats=_repeats(contexts),
         dead_imports=list(dict.fromkeys(dead)),
@@ -105,13 +105,12 @@ def scopes_for(tree: Tree, hosts: Sequence[str], cwd: str) -> list[Scope]:
 
 
 def _declared(tree: Tree) -> Iterator[Scope]:
-    for path in tree.ending_in(".economy.toml"):
+    for path in tree.ending_in(SUFFIX):
         if not is_within(path, tree.root) or tree.resolve(path) != path or not tree.is_file(path):
             continue
         if "context" in tree.text(path) and _is_in_project(tree, posixpath.dirname(path)):
-            entries = parse_toml(tree.text(path), tree.label(path)).get("context", [])
-            validate({"context": entries}, "economy", tree.label(path))
-            yield from (scope_of(**{key: entry[key] for key in _SCOPE_KEYS if key in entry}) for entry in entries)
+            for entry in parse_declarations(tree.text(path), tree.label(path), only="context")["context"]:
+                yield scope_of(entry["host"], **picked(entry, *SCOPE_KEYS))
 
 
 def _is_in_project(tree: Tree, folder: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from . import markdown
+from .. import markdown
 
 _TAG = re.compile(r"\s*\[(/?)(\w[\w.-]*)\]\s*")
 

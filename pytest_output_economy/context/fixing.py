@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from .. import markdown
 from ..files import write_atomically
-from . import markdown
 from .audit import MIN_PASSAGE_BYTES
-from .hosts import host_in
+from .host_settings import host_in
 from .loading import Context, load
-from .rewrite import Draft, Paragraph
+from .rewrite import FileDraft, Paragraph
 from .scope import Scope, context_of, start_of
 from .tree import Tree, is_within
 
@@ -20,7 +20,7 @@ _INDEX = "INDEX.md"
 _FOR_PEOPLE = ("README", "CONTRIBUTING")
 
 #: A host, and the folder whose sessions get a file.
-Reader = tuple[str, str]
+Audience = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def fix(tree: Tree, scopes: Sequence[Scope], hosts: Sequence[str], *, brackets: 
     originals = {
         real: (tree.top / real).read_bytes().decode() for real in (*eager, *targets) if markdown.is_markdown(real)
     }
-    drafts = {real: Draft(text) for real, text in originals.items()}
+    drafts = {real: FileDraft(text) for real, text in originals.items()}
     uncommitted = tree.uncommitted(targets)
 
     _remove_copies(drafts, targets, *_readers(tree, contexts, start_of(tree, scopes[0].cwd)))
@@ -85,12 +85,12 @@ def _targets(tree: Tree, contexts: Sequence[Context], brackets: bool) -> set[str
 
 def _readers(
     tree: Tree, contexts: Sequence[Context], start: str
-) -> tuple[dict[str, set[Reader]], dict[str, set[Reader]]]:
+) -> tuple[dict[str, set[Audience]], dict[str, set[Audience]]]:
     """Return, for each file, who may load it at all, and who always loads it whole."""
     # From the top, the sessions that start in other folders are seen as well.
     elsewhere = [load(tree, host_in(tree, each.host, ""), "", with_lazy=True) for each in contexts] if start else []
-    sometimes: dict[str, set[Reader]] = defaultdict(set)
-    always: dict[str, set[Reader]] = defaultdict(set)
+    sometimes: dict[str, set[Audience]] = defaultdict(set)
+    always: dict[str, set[Audience]] = defaultdict(set)
     for context in (*contexts, *elsewhere):
         for loaded in (*context.eager, *context.lazy):
             sometimes[loaded.real].add((context.host, loaded.folder))
@@ -101,24 +101,27 @@ def _readers(
 
 
 def _remove_copies(
-    drafts: dict[str, Draft], targets: set[str], sometimes: dict[str, set[Reader]], always: dict[str, set[Reader]]
+    drafts: dict[str, FileDraft],
+    targets: set[str],
+    sometimes: dict[str, set[Audience]],
+    always: dict[str, set[Audience]],
 ) -> None:
     for places in _repeated(drafts):
-        standing = dict(enumerate(places))
+        remaining = dict(enumerate(places))
         # Later copies go first, and each needs an original that still stands, so the last one always stays.
         for number, (real, copy) in reversed(list(enumerate(places))):
             if real not in targets or not copy.removable or posixpath.basename(real).upper().startswith(_FOR_PEOPLE):
                 continue
             is_redundant = any(
                 _covers(always[home], sometimes[real]) and (not copy.alone or copy.heading == original.heading)
-                for other, (home, original) in standing.items()
+                for other, (home, original) in remaining.items()
                 if other != number
             )
             if is_redundant and drafts[real].remove(copy):
-                del standing[number]
+                del remaining[number]
 
 
-def _repeated(drafts: dict[str, Draft]) -> Iterator[list[tuple[str, Paragraph]]]:
+def _repeated(drafts: dict[str, FileDraft]) -> Iterator[list[tuple[str, Paragraph]]]:
     places = defaultdict(list)
     for real, draft in drafts.items():
         for paragraph in draft.paragraphs():
@@ -127,7 +130,7 @@ def _repeated(drafts: dict[str, Draft]) -> Iterator[list[tuple[str, Paragraph]]]
     return (each for each in places.values() if len(each) > 1)
 
 
-def _covers(holders: set[Reader], readers: set[Reader]) -> bool:
+def _covers(holders: set[Audience], readers: set[Audience]) -> bool:
     """Whether each reader of a copy is sure to have the original too."""
     return bool(readers) and all(
         any(host == holder and is_within(folder, home) for holder, home in holders) for host, folder in readers

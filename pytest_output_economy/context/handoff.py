@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import markdown
 from ..errors import InputError
 from ..metrics.measuring import count_lines
-from . import markdown, pointers
+from . import pointers
 from .tree import Tree, read_bounded
 
 _TAG = re.compile(r"\[(/?)([A-Z][A-Z_]*)\]\s*$")

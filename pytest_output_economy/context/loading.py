@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from .. import markdown
 from ..errors import InputError
-from . import frontmatter, markdown, triggers
+from ..hosts.table import Catalogue, Host, Rules
+from . import triggers
 from .globs import matcher
-from .hosts import Catalogue, Host, Rules
 from .tree import Tree, down_to, is_within
 
 OUTSIDE = "outside the repository"
@@ -46,7 +47,7 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedPath:
     """A path that was not read, with the chain that leads to it."""
 
     chain: tuple[str, ...]
@@ -64,8 +65,8 @@ class Context:
     host: str
     eager: list[Loaded] = field(default_factory=list)
     lazy: list[Loaded] = field(default_factory=list)
-    unmeasured: list[Skipped] = field(default_factory=list)
-    dead: list[Skipped] = field(default_factory=list)
+    unmeasured: list[SkippedPath] = field(default_factory=list)
+    dead: list[SkippedPath] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     #: The chain of every eager import, whether or not this clone has its file.
     asked: list[tuple[str, ...]] = field(default_factory=list)
@@ -124,7 +125,9 @@ class _Loader:
 
     def _named_files(self, folder: str) -> Iterator[Loaded]:
         for name in self._names:
-            why = "no CLAUDE.md, so read in its place" if name in self._host.fallback else "read at launch"
+            why = "read at launch"
+            if name in self._host.fallback:
+                why = f"no {self._host.files[0]}, so read in its place"
             loaded = self._open(posixpath.join(folder, name), folder, why)
             if loaded and loaded.text.strip():
                 yield loaded
@@ -138,7 +141,7 @@ class _Loader:
                 if loaded is None or loaded.real in self._listed:
                     continue
                 self._listed.add(loaded.real)
-                front = frontmatter.parse(loaded.text)
+                front = markdown.front_matter(loaded.text)
                 if isinstance(source, Rules):
                     trigger = triggers.of_rule(source, front)
                 else:
@@ -235,7 +238,7 @@ class _Loader:
         return files
 
     def _skip(self, chain: tuple[str, ...], why: str) -> None:
-        self.context.unmeasured.append(Skipped(chain, why))
+        self.context.unmeasured.append(SkippedPath(chain, why))
 
     def _note_dead(self, importer: Loaded, target: str, why: str) -> None:
-        self.context.dead.append(Skipped((*importer.chain, target), why))
+        self.context.dead.append(SkippedPath((*importer.chain, target), why))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from . import markdown
+from .. import markdown
 from .tree import Tree
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:|#|//")

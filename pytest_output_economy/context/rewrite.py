@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from . import brackets, frontmatter, markdown
-from .markdown import Block
+from .. import markdown
+from ..markdown import Block
+from . import brackets
 
 _BOM = "\ufeff"
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -27,12 +28,12 @@ class Paragraph:
     removable: bool
 
 
-class Draft:
+class FileDraft:
     """A file being rewritten. An edit replaces lines, maybe by nothing, so that line numbers hold throughout."""
 
     def __init__(self, text: str) -> None:
         bom = _BOM if text.startswith(_BOM) else ""
-        head, self._body = frontmatter.split(text.removeprefix(_BOM))
+        head, self._body = markdown.split_front_matter(text.removeprefix(_BOM))
         self._head = bom + head
         self._lines = markdown.lines_of(self._body)
         self._newline = "\r\n" if "\r\n" in text else "\n"

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .. import markdown
 from ..errors import InputError
-from ..settings.documents import suggestion
-from ..wording import count
-from . import brackets, markdown
+from ..wording import count, suggestion
+from . import brackets
 from .globs import matcher
-from .hosts import host_in
-from .loading import OUTSIDE, Context, Loaded, Skipped, load
+from .host_settings import host_in
+from .loading import OUTSIDE, Context, Loaded, SkippedPath, load
 from .tree import Tree
 
 _WHY = "named in eager"
 _WILDCARD = re.compile(r"[*?\[]")
+
+#: The keys of a `[[context]]`, besides its host, that decide which files load.
+SCOPE_KEYS = ("cwd", "eager", "forbidden", "command", "max_rows")
 
 Strings = str | Iterable[str]
 
@@ -104,7 +107,7 @@ def _files(tree: Tree, glob: str, context: Context) -> Iterator[Loaded]:
     for path in paths:
         real = tree.resolve(path, tree.root)
         if real is None:
-            context.unmeasured.append(Skipped((path,), OUTSIDE))
+            context.unmeasured.append(SkippedPath((path,), OUTSIDE))
         elif tree.is_file(real):
             yield Loaded((path,), real, tree.text(real), _WHY, tree.root)
 

@@ -6,7 +6,6 @@ Paths are POSIX strings from the top of the repository, and the top itself is ""
 import os
 import posixpath
 import re
-import subprocess
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import read_text
+from ..git import Repository
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_LINKS = 40
@@ -31,6 +31,7 @@ class Tree:
         top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
         self.in_git = top is not None
         self.top = top or root
+        self._repository = Repository(self.top)
         self.root = "/".join(root.relative_to(self.top).parts)
         tracked, self._links, untracked = self._ask_git() if self.in_git else ([], set(), list(self._scan()))
         self._paths = sorted(tracked + untracked)
@@ -133,7 +134,7 @@ class Tree:
         paths = set(paths)
         if not self.in_git or not paths:
             return paths
-        changes = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        changes = self._repository.records("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
         return paths.intersection(change[3:] for change in changes)
 
     @cached_property
@@ -158,8 +159,8 @@ class Tree:
     def _ask_git(self) -> tuple[list[str], set[str], list[str]]:
         """Return the tracked paths, the symlinks among them, and the paths that are not yet added."""
         with ThreadPoolExecutor(1) as pool:  # This call walks the disk, so the index is read meanwhile.
-            untracked = pool.submit(self._git, "ls-files", "-z", "--others", "--exclude-standard")
-            entries = self._git("ls-files", "-z", "--stage")
+            untracked = pool.submit(self._repository.records, "ls-files", "-z", "--others", "--exclude-standard")
+            entries = self._repository.records("ls-files", "-z", "--stage")
             # Each entry is "MODE HASH STAGE<tab>PATH", and all hashes have one length.
             start = entries[0].index("\t") + 1 if entries else 0
             links = {entry[start:] for entry in entries if entry[:6] == _LINK_MODE}
@@ -172,17 +173,6 @@ class Tree:
             folders[:] = set(folders) - _NEVER_SOURCE - {".git"}
             links = [name for name in folders if (here / name).is_symlink()]
             yield from (prefix + name for name in (*files, *links))
-
-    def _git(self, *arguments: str) -> list[str]:
-        # A git hook exports variables that may describe another repository.
-        env = {key: os.environ[key] for key in os.environ.keys() - {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}}
-        try:
-            done = subprocess.run(["git", *arguments], cwd=self.top, env=env, input=b"", capture_output=True)
-        except OSError as error:
-            raise InputError(f"git cannot be run: {error.strerror}. Install it.") from None
-        if done.returncode:
-            raise InputError(f"git cannot list the repository's files: {os.fsdecode(done.stderr).strip()}")
-        return os.fsdecode(done.stdout).split("\0")[:-1]
 
 
 def read_bounded(path: Path, label: str) -> str:

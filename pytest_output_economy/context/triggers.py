@@ -3,8 +3,8 @@
 import posixpath
 from dataclasses import dataclass
 
-from .frontmatter import FrontMatter
-from .hosts import Catalogue, Host, Rules
+from ..hosts.table import Catalogue, Host, Rules
+from ..markdown import FrontMatter
 
 _EVERY_FILE = {"*", "**", "**/*", "**/**"}
 

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
+from ..git import Repository
 from ..settings import FILES, Settings
 from .baseline import Entries
+from .branches import Clone
 from .choice import Choice, NoBase, choose, choose_named
 from .events import in_ci, read_event
-from .git import Repository
-from .history import History
-from .snapshot import take_snapshot, waiver_files
+from .snapshot import read_waiver_texts, take_snapshot
 
 
 @dataclass(frozen=True)
@@ -45,28 +45,28 @@ def find_base(settings: Settings, environ: Mapping[str, str], ref: str | None, c
             if ref:
                 raise InputError(f"The base {ref!r} cannot be read: git finds no repository here.")
             raise NoBase("git finds no repository here (is git installed, and is this folder a safe.directory?).")
-        history = History(repository, may_fetch=ci and settings.fetch)
+        clone = Clone(repository, may_fetch=ci and settings.fetch)
         event = read_event(environ, settings.base)
-        choice = choose_named(history, ref) if ref else choose(history, event, settings.base)
+        choice = choose_named(clone, ref) if ref else choose(clone, event, settings.base)
     except NoBase as cause:
         if ci:
             return Base("no base", "none found", problem=f"No base to hold this change to: {cause}")
         return _own_base(repository, settings, committed, str(cause))
-    return _base_at(history, choice, settings, committed or ())
+    return _base_at(clone, choice, settings, committed or ())
 
 
-def _base_at(history: History, choice: Choice, settings: Settings, names: Collection[str]) -> Base:
-    repository = history.repository
+def _base_at(clone: Clone, choice: Choice, settings: Settings, names: Collection[str]) -> Base:
+    repository = clone.repository
     snapshot = take_snapshot(repository, choice.commit, settings, names)
-    waivers = waiver_files(repository, choice.commit, settings, snapshot)
+    waivers = read_waiver_texts(repository, choice.commit, settings, snapshot)
     base = Base(choice.label, choice.why, choice.commit, {}, waivers, choice.merged, notes=snapshot.notes)
     if snapshot.entries is not None:
         return replace(base, entries=snapshot.entries)
 
-    history.merge_base(choice.commit)  # Deepens a shallow clone until it holds the whole branch.
+    clone.merge_base(choice.commit)  # Deepens a shallow clone until it holds the whole branch.
     files = ("*.json", *(f"*{name}" for name in FILES), f":(literal){repository.prefix}{settings.baseline}")
     for commit in repository.lines(
-        "rev-list", "--reverse", "--topo-order", *history.heads, f"^{choice.commit}", "--", *files
+        "rev-list", "--reverse", "--topo-order", *clone.heads, f"^{choice.commit}", "--", *files
     ):
         if (entries := take_snapshot(repository, commit, settings, names).entries) is not None:
             why = f"{base.title} has no baseline, so this sets the ceilings"
@@ -82,6 +82,6 @@ def _own_base(repository: Repository | None, settings: Settings, committed: Entr
     if repository and (head := repository.commit("HEAD")):
         snapshot = take_snapshot(repository, head, settings, committed or ())
         if snapshot.entries is not None:
-            waivers = waiver_files(repository, head, settings, snapshot)
+            waivers = read_waiver_texts(repository, head, settings, snapshot)
             return replace(base, commit=head, entries=snapshot.entries, waiver_files=waivers)
     return base if committed else replace(base, notes=(*base.notes, "There is no baseline yet, so this is the first."))

@@ -6,8 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .entry import CEILINGS, FLOORS, Entry, figure
-from .waivers import Waiver
+from ..metrics.table import CEILINGS, FLOORS
+from .entry import Entry, figure
+from .waiver_files import Waiver
 
 
 class Change(Struct, frozen=True):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .events import Event
-from .history import History
+from .branches import Clone
+from .events import CiEvent
 
 REMEDY = (
     "Fetch the branch that this change merges into (on GitHub, fetch-depth: 0), "
@@ -26,72 +26,72 @@ class Choice:
     merged: bool = False
 
 
-def choose_named(history: History, ref: str) -> Choice:
+def choose_named(clone: Clone, ref: str) -> Choice:
     """Return the base that the user asked for. A branch stands for its merge-base."""
-    full = history.repository.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
+    full = clone.repository.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
     if full and ref != "HEAD" and full.startswith(("refs/heads/", "refs/remotes/")):
         branches = [full]
-    elif commit := history.repository.commit(ref):
+    elif commit := clone.repository.commit(ref):
         return Choice(commit, ref, "asked for")
     else:
-        branches = history.branches([ref.removeprefix("refs/heads/").removeprefix("origin/")])
-    if found := history.newest_merge_base(branches):
+        branches = clone.branches([ref.removeprefix("refs/heads/").removeprefix("origin/")])
+    if found := clone.newest_merge_base(branches):
         return Choice(found[0], _short(found[1]), "merge-base, asked for")
-    if not branches and (commit := history.commit(ref)):
+    if not branches and (commit := clone.commit(ref)):
         return Choice(commit, ref, "asked for")
     cause = "shares no history with HEAD in this clone" if branches else "is not a branch or commit in this clone"
     raise InputError(f"The base {ref!r} {cause}. Correct the name, or fetch it.")
 
 
-def choose(history: History, event: Event, base_branches: tuple[str, ...]) -> Choice:
+def choose(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choice:
     """Return the base that the CI event or the branches give, or raise NoBase."""
     if event.commit:
-        return Choice(_reach(history, event.commit), "the merge target", event.name)
-    if event.on_target and not _holds(history, event.head):
+        return Choice(_reach(clone, event.commit), "the merge target", event.name)
+    if event.on_target and not _holds(clone, event.head):
         raise NoBase(
             "pull_request_target checks out the default branch, so this run would measure the wrong tree. "
             "Run the gate on pull_request."
         )
     # An author's own merge commit is the request's head itself, and its parents say nothing.
-    if event.head and len(parents := history.repository.parents("HEAD")) == 2 and parents[1] == event.head:
-        return Choice(_reach(history, parents[0]), event.target or "the merge target", f"{event.name}: test merge")
+    if event.head and len(parents := clone.repository.parents("HEAD")) == 2 and parents[1] == event.head:
+        return Choice(_reach(clone, parents[0]), event.target or "the merge target", f"{event.name}: test merge")
     if event.target:
-        return _merge_base(history, history.branches([event.target]), event.target, f"{event.name}: merge-base")
+        return _merge_base(clone, clone.branches([event.target]), event.target, f"{event.name}: merge-base")
 
     why = "merge-base"
     if event.pushed and event.before:
-        if commit := history.commit(event.before):
+        if commit := clone.commit(event.before):
             return Choice(commit, event.pushed, f"{event.name}: before this push", merged=True)
-        if history.repository.is_shallow() and not event.forced:
+        if clone.repository.is_shallow() and not event.forced:
             raise NoBase(f"this shallow clone lacks {event.before[:7]}, the commit before the push. {REMEDY}")
         why = f"merge-base, since {event.before[:7]}, the commit before the push, is gone"
     elif event.pushed:
         why = "merge-base, since the event names no commit before this push"
 
     names = [*base_branches, *filter(None, [event.default_branch])]
-    refs = history.branches(names) if names else history.default_branches()
+    refs = clone.branches(names) if names else clone.default_branches()
     if event.pushed and event.pushed != event.default_branch:
         refs = [ref for ref in refs if not ref.endswith(f"/{event.pushed}")] or refs
-    return _merge_base(history, refs, " or ".join(names) or "main, master or trunk", why)
+    return _merge_base(clone, refs, " or ".join(names) or "main, master or trunk", why)
 
 
-def _merge_base(history: History, refs: list[str], wanted: str, why: str) -> Choice:
-    if found := history.newest_merge_base(refs):
+def _merge_base(clone: Clone, refs: list[str], wanted: str, why: str) -> Choice:
+    if found := clone.newest_merge_base(refs):
         return Choice(found[0], _short(found[1]), why)
-    if not history.repository.commit("HEAD"):
+    if not clone.repository.commit("HEAD"):
         raise NoBase("this repository has no commit yet.")
     cause = f"HEAD has no merge-base with {_short(refs[0])}" if refs else f"there is no branch {wanted}"
     raise NoBase(f"{cause} in this clone. {REMEDY}")
 
 
-def _reach(history: History, wanted: str) -> str:
-    if commit := history.commit(wanted):
+def _reach(clone: Clone, wanted: str) -> str:
+    if commit := clone.commit(wanted):
         return commit
     raise NoBase(f"this clone lacks the base commit {wanted[:7]}. {REMEDY}")
 
 
-def _holds(history: History, commit: str | None) -> bool:
-    repository = history.repository
+def _holds(clone: Clone, commit: str | None) -> bool:
+    repository = clone.repository
     return commit is not None and (commit in repository.parents("HEAD") or repository.is_ancestor(commit, "HEAD"))
 
 

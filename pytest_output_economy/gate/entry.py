@@ -1,11 +1,9 @@
 """One surface, as the baseline holds it. Entries are plain dicts, so that `==` compares thousands at C speed."""
 
-from typing import Any, Required, TypedDict
+from typing import Any, Required, TypedDict, cast
 
 from ..metrics.measurement import Measurement
-
-CEILINGS = ("bytes", "lines", "media", "commands", "fallbacks", "retries")
-FLOORS = ("refs", "hints")
+from ..metrics.table import OUTPUT_METRICS
 
 
 class StoredDefinition(TypedDict, total=False):
@@ -39,14 +37,8 @@ class Entry(TypedDict, total=False):
 
 
 def entry_of(measurement: Measurement, scope: dict[str, Any] | None = None) -> Entry:
-    entry: Entry = {
-        "bytes": measurement.bytes,
-        "lines": measurement.lines,
-        "media": measurement.media,
-        "refs": measurement.refs,
-        "hints": measurement.hints,
-        "keeps": list(measurement.keeps),
-    }
+    entry = cast(Entry, {metric: getattr(measurement, metric) for metric in OUTPUT_METRICS})
+    entry["keeps"] = list(measurement.keeps)
     if measurement.stand_ins:
         entry["stand_ins"] = list(measurement.stand_ins)
     if measurement.shape:

@@ -17,7 +17,7 @@ _TARGET_BRANCHES = (
 
 
 @dataclass(frozen=True)
-class Event:
+class CiEvent:
     """The clues that one event gives. Each may be absent."""
 
     name: str = ""
@@ -44,26 +44,26 @@ def in_ci(environ: Mapping[str, str]) -> bool:
     return any(is_on(environ.get(name)) for name in ("CI", "TF_BUILD", "JENKINS_URL"))
 
 
-def read_event(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> Event:
+def read_event(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> CiEvent:
     if environ.get("GITHUB_EVENT_NAME"):
         return _github(environ, base_branches)
     for name in ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"):
         if commit := _commit(environ.get(name)):
-            return Event(name, commit=commit)
+            return CiEvent(name, commit=commit)
     if default := environ.get("CI_DEFAULT_BRANCH"):
         branch = environ.get("CI_COMMIT_BRANCH") or environ.get("CI_COMMIT_REF_NAME", "")
         pushed = branch if matches(branch, (default, *base_branches)) else None
         before = _commit(environ.get("CI_COMMIT_BEFORE_SHA"))
         target = environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
-        return Event("GitLab", target=target, pushed=pushed, before=before, default_branch=default)
+        return CiEvent("GitLab", target=target, pushed=pushed, before=before, default_branch=default)
     for name in _TARGET_BRANCHES:
         outside_request = name.startswith("BUILDKITE") and environ.get("BUILDKITE_PULL_REQUEST") == "false"
         if environ.get(name) and not outside_request:
-            return Event(name, target=environ[name].removeprefix("refs/heads/"))
-    return Event()
+            return CiEvent(name, target=environ[name].removeprefix("refs/heads/"))
+    return CiEvent()
 
 
-def _github(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> Event:
+def _github(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> CiEvent:
     kind = environ["GITHUB_EVENT_NAME"]
     name = f"GitHub {kind}"
     try:
@@ -72,7 +72,7 @@ def _github(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> Event
         payload = {}
     default = _text(payload, "repository", "default_branch")
     if kind.startswith("pull_request"):
-        return Event(
+        return CiEvent(
             name,
             target=environ.get("GITHUB_BASE_REF") or _text(payload, "pull_request", "base", "ref"),
             head=_text(payload, "pull_request", "head", "sha"),
@@ -82,14 +82,14 @@ def _github(environ: Mapping[str, str], base_branches: tuple[str, ...]) -> Event
     if kind == "merge_group":
         target = (_text(payload, "merge_group", "base_ref") or "").removeprefix("refs/heads/")
         commit = _commit(_text(payload, "merge_group", "base_sha"))
-        return Event(name, commit=commit, target=target or None, default_branch=default)
+        return CiEvent(name, commit=commit, target=target or None, default_branch=default)
     ref = _text(payload, "ref") or environ.get("GITHUB_REF", "")
     branch = ref.removeprefix("refs/heads/")
     defaults = (default,) if default else ("main", "master", "trunk")
     if kind == "push" and branch != ref and matches(branch, (*defaults, *base_branches)):
         before = _commit(_text(payload, "before"))
-        return Event(name, pushed=branch, before=before, forced=payload.get("forced") is True, default_branch=default)
-    return Event(name, default_branch=default)
+        return CiEvent(name, pushed=branch, before=before, forced=payload.get("forced") is True, default_branch=default)
+    return CiEvent(name, default_branch=default)
 
 
 def _text(payload: Any, *keys: str) -> str | None:

@@ -12,13 +12,13 @@ from .changes import Change, apply_waivers, compare
 from .entry import Entry, is_optional, with_optional
 from .run import Record, Run
 from .verdict import Finding, Mode, Verdict
-from .waivers import Waiver
+from .waiver_files import Waiver
 
 _WaiversBySurface = Mapping[str, list[Waiver]]
 
 
 @dataclass(frozen=True)
-class Standing:
+class GateInputs:
     """What a run is judged against. `committed` is None where there is no baseline file."""
 
     settings: Settings
@@ -30,14 +30,14 @@ class Standing:
     in_ci: bool = False
 
 
-def judge(standing: Standing, run: Run, mode: Mode) -> Verdict:
-    base, committed = standing.base, standing.committed or {}
+def judge(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
+    base, committed = inputs.base, inputs.committed or {}
     waivers = defaultdict(list)
-    for waiver in standing.unspent:
+    for waiver in inputs.unspent:
         waivers[waiver.surface].append(waiver)
     records, clashes = _one_record_per_name(run.records)
 
-    optional = standing.settings.optional
+    optional = inputs.settings.optional
     overlaid = committed | {name: record.entry for name, record in records.items()}
     candidate = {
         name: with_optional(entry, bool(optional) and matches(name, optional)) for name, entry in overlaid.items()
@@ -45,7 +45,7 @@ def judge(standing: Standing, run: Run, mode: Mode) -> Verdict:
 
     unmeasured, dropped, not_checked = set(), [], {}
     for name in sorted(committed.keys() - records.keys()) if mode is not Mode.DIFF else ():
-        excuse = _excuse(candidate[name], run, mode, standing.in_ci)
+        excuse = _excuse(candidate[name], run, mode, inputs.in_ci)
         is_retired = any(waiver.removed or waiver.renamed_to for waiver in waivers.get(name, ()))
         if mode is Mode.UPDATE and (is_retired or not excuse):
             del candidate[name]
@@ -75,9 +75,9 @@ def judge(standing: Standing, run: Run, mode: Mode) -> Verdict:
                     record=records.get(name),
                 )
             )
-    problems = tuple(_problems(standing, run, mode, is_empty=not candidate and not findings))
+    problems = tuple(_problems(inputs, run, mode, is_empty=not candidate and not findings))
     return Verdict(
-        mode, base, standing.settings.baseline, run, candidate, tuple(findings), problems, not_checked, tuple(dropped)
+        mode, base, inputs.settings.baseline, run, candidate, tuple(findings), problems, not_checked, tuple(dropped)
     )
 
 
@@ -144,16 +144,16 @@ def _follow(name: str, candidate: Entries, waivers: _WaiversBySurface) -> tuple[
     return trail, route
 
 
-def _problems(standing: Standing, run: Run, mode: Mode, is_empty: bool) -> Iterable[str]:
-    if standing.base.problem:
-        yield standing.base.problem
+def _problems(inputs: GateInputs, run: Run, mode: Mode, is_empty: bool) -> Iterable[str]:
+    if inputs.base.problem:
+        yield inputs.base.problem
     if mode is Mode.UPDATE:
         if run.failed:
             yield f"An update needs passing tests, and {listing(run.failed, 1)} failed."
         if run.interrupted:
             yield f"An update needs a finished run: {'; '.join(run.interrupted)}."
-    elif is_empty and not run.refused and (standing.committed is None or not standing.base.entries):
+    elif is_empty and not run.refused and (inputs.committed is None or not inputs.base.entries):
         yield (
-            f"There is no surface, and none in {standing.settings.baseline}, so the gate guards nothing. "
+            f"There is no surface, and none in {inputs.settings.baseline}, so the gate guards nothing. "
             "Record one with output_economy.check(name, value), or run: output-economy init -- COMMAND"
         )

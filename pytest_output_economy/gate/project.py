@@ -7,13 +7,13 @@ from ..settings import Settings
 from .base import find_base
 from .baseline import ConflictedBaseline, read_baseline, write_baseline
 from .events import in_ci
-from .judge import Standing, judge
+from .judge import GateInputs, judge
 from .run import Run
 from .verdict import Mode, Verdict
-from .waivers import identities, read_waivers
+from .waiver_files import identities, read_waivers
 
 
-def load_standing(settings: Settings, environ: Mapping[str, str], mode: Mode, ref: str | None = None) -> Standing:
+def load_inputs(settings: Settings, environ: Mapping[str, str], mode: Mode, ref: str | None = None) -> GateInputs:
     """Read the baseline, the base and the waivers. Raise InputError if one is broken."""
     try:
         committed, conflicted = read_baseline(settings.root, settings.baseline), False
@@ -30,21 +30,21 @@ def load_standing(settings: Settings, environ: Mapping[str, str], mode: Mode, re
     held = identities({name: text for name, text in base.waiver_files.items() if name in files})
     unspent = tuple(waiver for waiver in waivers if waiver.identity not in held)
     spent = tuple(waiver for waiver in waivers if waiver.identity in held)
-    return Standing(settings, base, committed, unspent, spent, in_ci(environ))
+    return GateInputs(settings, base, committed, unspent, spent, in_ci(environ))
 
 
-def decide(standing: Standing, run: Run, mode: Mode) -> Verdict:
+def decide(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
     """Judge a run and, for an update that passes, write the baseline if it changes."""
     if mode is not Mode.UPDATE:
-        return judge(standing, run, mode)
-    settings = standing.settings
+        return judge(inputs, run, mode)
+    settings = inputs.settings
     try:
         # Another update may have finished while the tests ran, and its entries must not be lost.
-        standing = replace(standing, committed=read_baseline(settings.root, settings.baseline))
-        on_disk: object = standing.committed or {}
+        inputs = replace(inputs, committed=read_baseline(settings.root, settings.baseline))
+        on_disk: object = inputs.committed or {}
     except ConflictedBaseline:
         on_disk = None
-    verdict = judge(standing, run, mode)
+    verdict = judge(inputs, run, mode)
     if not verdict.passed or verdict.candidate == on_disk:
         return verdict
     write_baseline(settings.root / settings.baseline, verdict.candidate)

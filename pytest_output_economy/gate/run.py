@@ -31,6 +31,16 @@ class Record(Struct, frozen=True):
     extras: Mapping[str, Any] = {}
 
 
+class TestRecords(Struct, omit_defaults=True):
+    """What one test has recorded: measurements, never outputs. `records` has an entry and its extras by name."""
+
+    __test__ = False  # pytest would take the name for that of a test class.
+
+    records: dict[str, tuple[Entry, dict[str, Any]]] = {}
+    refused: list[str] = []
+    attachments: list[tuple[str, Any]] = []
+
+
 @dataclass(frozen=True)
 class Run:
     records: tuple[Record, ...] = ()

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..settings import matches
 from ..wording import listing
-from .judge import Standing
+from .judge import GateInputs
 from .project import decide
 from .run import Run
 from .verdict import Mode, Verdict
@@ -40,7 +40,7 @@ def unite(shards: Mapping[str, Run]) -> Run:
     )
 
 
-def decide_united(standing: Standing, run: Run, mode: Mode, *, prune: bool) -> Verdict:
+def decide_united(inputs: GateInputs, run: Run, mode: Mode, *, prune: bool) -> Verdict:
     """Judge a united run. A deleted test looks just like a missing shard, so an update drops nothing unless `prune`."""
     problems = []
     # A check leaves these to pytest's own exit code, but here the verdict is all that speaks for the shards.
@@ -48,22 +48,22 @@ def decide_united(standing: Standing, run: Run, mode: Mode, *, prune: bool) -> V
         problems.append(f"Tests failed in the shards: {listing(run.failed)}.")
     if mode is Mode.CHECK and run.interrupted:
         problems.append(f"Shards did not finish: {listing(run.interrupted)}.")
-    if not prune and not run.partial and (lacking := _lacking(standing, run)):
+    if not prune and not run.partial and (lacking := _lacking(inputs, run)):
         doubt = "a shard may be missing"
         if mode is Mode.UPDATE:
             doubt = f"no file has {listing(lacking)}. Add the missing shard, or if the tests are gone, add --prune"
         # As an interruption, it also keeps `waive --all --losses` from taking these surfaces for removed.
         run = replace(run, interrupted=(*run.interrupted, doubt))
-    verdict = decide(standing, run, mode)
+    verdict = decide(inputs, run, mode)
     return replace(verdict, problems=(*verdict.problems, *problems))
 
 
-def _lacking(standing: Standing, run: Run) -> list[str]:
+def _lacking(inputs: GateInputs, run: Run) -> list[str]:
     """Return the committed surfaces whose absence from the run nothing explains."""
     explained = {record.name for record in run.records}.union(run.refused)
-    explained.update(waiver.surface for waiver in standing.unspent if waiver.removed or waiver.renamed_to)
-    absent = (standing.committed or {}).keys() - explained
-    return sorted(name for name in absent if not matches(name, standing.settings.optional))
+    explained.update(waiver.surface for waiver in inputs.unspent if waiver.removed or waiver.renamed_to)
+    absent = (inputs.committed or {}).keys() - explained
+    return sorted(name for name in absent if not matches(name, inputs.settings.optional))
 
 
 def _distinct(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:

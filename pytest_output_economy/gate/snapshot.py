@@ -9,9 +9,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import decode
+from ..git import Repository
 from ..settings import FILES, Settings, baseline_path, table_in, waivers_path
 from .baseline import BrokenBaseline, Entries, parse_baseline
-from .git import Repository
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def take_snapshot(repository: Repository, commit: str, settings: Settings, names
     return _moved(repository, commit, paths, settings, names) or Snapshot(None, today, waivers)
 
 
-def waiver_files(repository: Repository, commit: str, settings: Settings, snapshot: Snapshot) -> dict[str, str]:
+def read_waiver_texts(repository: Repository, commit: str, settings: Settings, snapshot: Snapshot) -> dict[str, str]:
     """Return a commit's waiver files by name, from its own waivers folder and from today's."""
     folders = {f"{folder}/" for folder in (_join(repository.prefix, settings.waivers), snapshot.waivers_folder)}
     paths = repository.paths(commit, *(f":(literal){folder}" for folder in sorted(folders)))

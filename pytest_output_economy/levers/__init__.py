@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from .contract import Contract, contract_for
     from .delegation import advise_delegation
     from .delta import boot_delta
+    from .fail_open import apply
     from .findings import fingerprint, merge_findings, read_findings
-    from .frame import apply
     from .loops import find_loops, signature
     from .patches import wasteful_rewrite
     from .profiles import trim_context
@@ -51,7 +51,7 @@ _HOMES = {
     "Contract": ".contract",
     "LEVERS": ".switches",
     "advise_delegation": ".delegation",
-    "apply": ".frame",
+    "apply": ".fail_open",
     "audit_agents": ".agents",
     "boot_delta": ".delta",
     "compact": ".compaction",

@@ -3,7 +3,6 @@
 import codecs
 import glob
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,22 +10,22 @@ from typing import Literal
 
 from ..errors import InputError
 from ..files import read_text, write_atomically
+from ..markdown import front_matter, lines_of
 from ..settings import Settings, matches, strings
 from .artifacts import save_artifact, shown
 from .contract import contract_for
-from .frame import apply, in_force
-from .sections import front_matter, split_lines, split_sections
+from .fail_open import apply, in_force
+from .sections import split_sections
 
 DEFAULT_FOLDER = ".claude/agents"
 _TITLE = "Output Contract"
 _END = "<!-- end of the output contract -->"
-_NAME = re.compile(r"""name:[ \t]*["']?([^"'#\r\n]+)""")
 
 Status = Literal["ok", "drifted", "missing", "skipped"]
 
 
 @dataclass(frozen=True)
-class Audit:
+class AgentAudit:
     """One agent's file. It `passes` if it is ok, or was skipped on request: an unreadable one never does."""
 
     path: Path
@@ -53,7 +52,7 @@ def render_contract(agent: str | None = None, *, settings: Settings | None = Non
 
 def audit_agents(
     *paths: str | os.PathLike[str], skip: Iterable[str] = (), fix: bool = False, settings: Settings | None = None
-) -> list[Audit]:
+) -> list[AgentAudit]:
     """Audit files, folders or globs, from the project's root. `skip` has globs of file names.
 
     With `fix`, first write the block into each file where it is drifted or missing.
@@ -62,7 +61,7 @@ def audit_agents(
     skipped = ["README.md", *strings(skip)]
     files = dict.fromkeys(file for path in paths or [DEFAULT_FOLDER] for file in _files(settings.root, os.fspath(path)))
     audits = [
-        Audit(file, "skipped", True, "not an agent") if matches(file.name, skipped) else _audit(file, settings)
+        AgentAudit(file, "skipped", True, "not an agent") if matches(file.name, skipped) else _audit(file, settings)
         for file in files
     ]
     if all(audit.status == "skipped" and audit.passes for audit in audits):
@@ -92,28 +91,28 @@ def _markdown_under(folder: Path) -> Iterable[Path]:
     yield from (Path(error.filename) for error in errors)
 
 
-def _audit(path: Path, settings: Settings) -> Audit:
+def _audit(path: Path, settings: Settings) -> AgentAudit:
     try:
         text = read_text(path, "unreadable")
     except InputError as error:
-        return Audit(path, "skipped", False, str(error))
-    lines = split_lines(text)
+        return AgentAudit(path, "skipped", False, str(error))
+    lines = lines_of(text)
     found = ["".join(lines[span.start : span.stop]).split() for span in _spans(text)]
     if not found:
-        return Audit(path, "missing", False)
-    is_ok = found == [_block_for(path, lines, settings).split()]
-    return Audit(path, "ok" if is_ok else "drifted", is_ok, f"{len(found)} blocks" if len(found) > 1 else "")
+        return AgentAudit(path, "missing", False)
+    is_ok = found == [_block_for(path, text, settings).split()]
+    return AgentAudit(path, "ok" if is_ok else "drifted", is_ok, f"{len(found)} blocks" if len(found) > 1 else "")
 
 
-def _fixed(audit: Audit, settings: Settings) -> Audit:
+def _fixed(audit: AgentAudit, settings: Settings) -> AgentAudit:
     if audit.status in ("ok", "skipped"):
         return audit
     return apply(settings, "agent-contract", lambda audit: _fix(audit, settings), audit)
 
 
-def _fix(audit: Audit, settings: Settings) -> Audit:
+def _fix(audit: AgentAudit, settings: Settings) -> AgentAudit:
     text = read_text(audit.path)
-    fixed = _with_block(text, _block_for(audit.path, split_lines(text), settings))
+    fixed = _with_block(text, _block_for(audit.path, text, settings))
     if len(_spans(fixed)) != 1:
         return replace(audit, note="not fixed: it ends inside a code fence. Close the fence.")
     note = "block added"
@@ -130,7 +129,7 @@ def _with_block(text: str, block: str) -> str:
     spans = _spans(text)
     if not spans:
         return text.rstrip("\r\n") + newline * 2 + block if text.strip() else block
-    lines = split_lines(text)
+    lines = lines_of(text)
     for span in reversed(spans):
         lines[span.start : span.stop] = [block] if span == spans[0] else []
     return "".join(lines)
@@ -147,6 +146,5 @@ def _spans(text: str) -> list[range]:
     return spans
 
 
-def _block_for(path: Path, lines: list[str], settings: Settings) -> str:
-    names = (match[1].strip() for line in front_matter(lines) if (match := _NAME.match(line)))
-    return render_contract(next(names, path.stem), settings=settings)
+def _block_for(path: Path, text: str, settings: Settings) -> str:
+    return render_contract(front_matter(text).text("name") or path.stem, settings=settings)

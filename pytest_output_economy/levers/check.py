@@ -1,20 +1,25 @@
 """Prove a lever safe: its result is no larger, loses no fact, and is the same twice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from ..declared.sources import DEFINITION_KEYS, Declaration, picked, resolve, value_of
 from ..errors import CheckFailed, MeasureError
-from ..metrics.definition import Definition
-from ..metrics.demands import unmet_demands
+from ..errors import __tracebackhide__ as __tracebackhide__
+from ..gate.entry import entry_of
+from ..metrics.definition import Definition, check_name, define
 from ..metrics.document import RECOVERY_KEYS, read
+from ..metrics.expectations import unmet_expectations
 from ..metrics.facts import canonical_ref
 from ..metrics.measurement import Measurement
 from ..metrics.measuring import measure_sample
-from ..metrics.places import Places
+from ..metrics.path_placeholders import PathPlaceholders
 from ..metrics.sample import Sample
 from ..metrics.selectors import is_present, select
-from ..wording import listing
+from ..recorder import Recorder
+from ..wording import around, first_difference, listing
 
 _MOST_NAMED = 10
 
@@ -40,19 +45,46 @@ class _Reading:
     values: dict[str, set[str]]
 
 
-def prove(
+def check_lever(
+    recorder: Recorder,
+    name: str,
+    function: Callable[[Any], object],
+    value: object,
+    options: Mapping[str, Any],
+    *,
+    min_saving: float = 0,
+) -> Proof:
+    """Do what `output_economy.lever` says. `options` has the arguments that it shares with `check`."""
+    check_name(name, "A lever's name")
+    before_name, after_name = f"lever.{name}.before", f"lever.{name}.after"
+    with recorder.refusing(f"lever.{name}", before_name, after_name):
+        definition = define(**options)
+        before, result = _prove(function, value, definition, min_saving, recorder.placeholders, recorder.sample)
+    # No agent reads the input, so caps and hosts' limits hold only the result.
+    recorder.record(before_name, entry_of(before))
+    return Proof(before, recorder.check(after_name, result, definition))
+
+
+def run_lever(recorder: Recorder, entry: Declaration, folder: Path) -> None:
+    """`[[lever]]`."""
+    function, value = resolve(entry["function"], folder), value_of(entry, folder)
+    options = picked(entry, *DEFINITION_KEYS)
+    check_lever(recorder, entry["name"], function, value, options, **picked(entry, "min_saving"))
+
+
+def _prove(
     function: Callable[[Any], object],
     value: object,
     definition: Definition,
     min_saving: float,
-    places: Places,
+    placeholders: PathPlaceholders,
     sample_of: Callable[[object], Sample],
 ) -> tuple[Measurement, Sample]:
     """Return the input's measurement and the result's sample, or raise CheckFailed with each fault of the lever."""
     _check_arguments(function, min_saving)
 
     def state() -> tuple[str, str]:
-        return repr(value), measure_sample(sample_of(value), replace(definition, scrub=()), places).text
+        return repr(value), measure_sample(sample_of(value), replace(definition, scrub=()), placeholders).text
 
     def apply() -> _Reading:
         try:
@@ -62,11 +94,11 @@ def prove(
         if state() != untouched:
             raise CheckFailed("the lever changed its input. Return a new value, and leave the input as it is.")
         try:
-            return _read(sample_of(result), definition, places)
+            return _read(sample_of(result), definition, placeholders)
         except MeasureError as error:
             raise MeasureError(f"the lever's result: {error}") from None
 
-    before = _read(sample_of(value), definition, places)
+    before = _read(sample_of(value), definition, placeholders)
     _check_input(before.measurement)
     untouched = state()
     after, again = apply(), apply()
@@ -95,14 +127,14 @@ def _check_input(before: Measurement) -> None:
         )
     if before.definition.refs and not before.refs:
         raise CheckFailed("refs matches nothing in the input, so it guards nothing. Fix the selector.")
-    if problems := unmet_demands(before):
+    if problems := unmet_expectations(before):
         raise CheckFailed("the input: " + "\n".join(problems))
 
 
-def _read(sample: Sample, definition: Definition, places: Places) -> _Reading:
-    measurement = measure_sample(sample, definition, places)
+def _read(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> _Reading:
+    measurement = measure_sample(sample, definition, placeholders)
     values: dict[str, set[str]] = {}
-    for document in (read(part, places) for part in sample.parts):
+    for document in (read(part, placeholders) for part in sample.parts):
         fields = document.columns.fields if document.columns else {}
         # Hints and warnings are prose, which a lever may reword.
         found = [(name, fields.get(key, ())) for key, name in RECOVERY_KEYS.items() if name not in ("hint", "warning")]
@@ -151,9 +183,8 @@ def _keeps(reading: _Reading, without_channels: bool) -> set[str]:
 
 def _differences(first: Measurement, second: Measurement) -> Iterator[str]:
     if first.text != second.text:
-        pairs = enumerate(zip(first.text, second.text, strict=False))
-        index = next((index for index, (a, b) in pairs if a != b), min(len(first.text), len(second.text)))
-        near = slice(max(index - 20, 0), index + 40)
-        yield f"the result is not the same twice: {first.text[near]!r}, then {second.text[near]!r}."
+        index = first_difference(first.text, second.text)
+        one, other = around(first.text, index, 20, 40), around(second.text, index, 20, 40)
+        yield f"the result is not the same twice: {one!r}, then {other!r}."
     elif (first.media, first.failed) != (second.media, second.failed):
         yield "the result is not the same twice: its media or its outcome differs."

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 
 from ..errors import InputError
 from ..settings import Settings
-from ..settings.documents import suggestion
+from ..wording import suggestion
+from .fail_open import in_force
 from .findings import URGENT
-from .frame import in_force
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..settings import Settings
-from .frame import attempt, in_force
+from .fail_open import attempt, in_force
 
 CONTROLLERS = ("ship", "swarm")
 

@@ -8,7 +8,7 @@ from ..files import state_folder, write_atomically
 from ..settings import Settings
 from .conversations import forget_old, memory_file
 from .digests import digest
-from .frame import attempt, in_force
+from .fail_open import attempt, in_force
 from .ledgers import SHELL_LIMIT
 from .sections import Section, kind_of, split_sections
 

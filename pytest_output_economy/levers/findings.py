@@ -6,33 +6,33 @@ from typing import Any
 
 from ..settings import Settings
 from ..settings.documents import validate
+from ..wording import one_line
 from .digests import digest
-from .documents import one_line
-from .frame import apply, in_force
+from .fail_open import apply, in_force
 from .switches import is_on
 
 SEVERITIES = ("critical", "high", "medium", "low")
 URGENT = SEVERITIES[:2]
 
-Finding = Mapping[str, Any]
+WorkerFinding = Mapping[str, Any]
 
 
-def read_findings(document: object, source: str = "findings") -> Sequence[Finding]:
+def read_findings(document: object, source: str = "findings") -> Sequence[WorkerFinding]:
     """Return the findings of a list, or of an object's `findings`. Raise InputError for one that is refused."""
     report: Any = {"findings": list(document)} if isinstance(document, list | tuple) else document
     validate(report, "findings", source)
-    findings: Sequence[Finding] = report["findings"]
+    findings: Sequence[WorkerFinding] = report["findings"]
     return findings
 
 
-def fingerprint(finding: Finding) -> str:
+def fingerprint(finding: WorkerFinding) -> str:
     """Return a value that is equal for the same claim about the same place, whoever made it."""
     path = posixpath.normpath(finding["path"].strip().replace("\\", "/"))
     claim = one_line(finding["claim"]).casefold().replace("`", "").rstrip(".")
     return digest(f"{path}\n{int(finding.get('line') or 0)}\n{claim}")
 
 
-def merge_findings(findings: Sequence[Finding], *, settings: Settings | None = None) -> Sequence[Finding]:
+def merge_findings(findings: Sequence[WorkerFinding], *, settings: Settings | None = None) -> Sequence[WorkerFinding]:
     """Return one finding for each fingerprint, the most severe first. Raise InputError for one that is refused."""
     settings = in_force(settings)
     if is_on(settings, "findings"):
@@ -40,12 +40,12 @@ def merge_findings(findings: Sequence[Finding], *, settings: Settings | None = N
     return merge_valid(findings, settings)
 
 
-def merge_valid(findings: Sequence[Finding], settings: Settings) -> Sequence[Finding]:
+def merge_valid(findings: Sequence[WorkerFinding], settings: Settings) -> Sequence[WorkerFinding]:
     """Merge findings that `read_findings` has returned."""
     return apply(settings, "findings", _merge, findings)
 
 
-def finding_line(finding: Finding) -> str:
+def finding_line(finding: WorkerFinding) -> str:
     """Return a finding as the one line that the output contract asks for."""
     place = finding["path"] + (f":{int(finding['line'])}" if finding.get("line") else "")
     parts = [f"- [{finding['severity']}] {_name(finding)} {place} {finding['claim']}"]
@@ -57,14 +57,14 @@ def finding_line(finding: Finding) -> str:
     return one_line(" | ".join(parts)) + "\n"
 
 
-def _merge(findings: Iterable[Finding]) -> list[Finding]:
-    groups: dict[str, list[Finding]] = {}
+def _merge(findings: Iterable[WorkerFinding]) -> list[WorkerFinding]:
+    groups: dict[str, list[WorkerFinding]] = {}
     for finding in findings:
         groups.setdefault(fingerprint(finding), []).append(finding)
     return sorted(map(_best_of, groups.values()), key=_rank)
 
 
-def _best_of(group: list[Finding]) -> Finding:
+def _best_of(group: list[WorkerFinding]) -> WorkerFinding:
     best = max(group, key=lambda finding: (finding.get("confidence") or 0, -_rank(finding)))
     merged = dict(best)
     # Confidence picks the wording, but must not talk a finding down.
@@ -78,10 +78,10 @@ def _best_of(group: list[Finding]) -> Finding:
     return merged
 
 
-def _name(finding: Finding) -> str:
+def _name(finding: WorkerFinding) -> str:
     """Workers number their own findings, so an id alone may be ambiguous."""
     return f"{finding['agent']}/{finding['id']}" if finding.get("agent") else str(finding["id"])
 
 
-def _rank(finding: Finding) -> int:
+def _rank(finding: WorkerFinding) -> int:
     return SEVERITIES.index(finding["severity"])

@@ -19,13 +19,13 @@ from ..files import read_text, state_folder
 from ..settings import Settings, find_root, load
 from .conversations import forget, forget_old, memory_file
 from .digests import utf8
-from .frame import attempt
+from .fail_open import attempt
 from .ledgers import HOOK_LIMIT, append_line, record_event, record_failure, record_saving
 from .loops import Loop, call_signature, current_loop, signature
 from .switches import Lever, is_blocking, is_on, is_plausible
 
-Event = Mapping[str, Any]
-Answer = dict[str, Any]
+HookEvent = Mapping[str, Any]
+HookReply = dict[str, Any]
 
 
 def serve() -> None:
@@ -36,9 +36,9 @@ def serve() -> None:
             print(json.dumps(reply), flush=True)
 
 
-def answer(data: bytes, environment: Mapping[str, str]) -> Answer | None:
+def answer(data: bytes, environment: Mapping[str, str]) -> HookReply | None:
     start = Path(environment.get("CLAUDE_PROJECT_DIR") or ".")
-    event: Event = {}
+    event: HookEvent = {}
     try:
         event = dict(json.loads(data))
         if "CLAUDE_PROJECT_DIR" not in environment:
@@ -61,7 +61,7 @@ def _read_settings(start: Path) -> Settings:
     return settings
 
 
-def _session_start(event: Event, settings: Settings) -> Answer | None:
+def _session_start(event: HookEvent, settings: Settings) -> HookReply | None:
     # Only a resumed conversation still holds what it was sent.
     fresh = event.get("source") != "resume"
     with suppress(OSError):
@@ -100,7 +100,7 @@ def _read_boot_file(root: Path, name: str) -> str:
     return read_text(root / name, f"levers.boot: {name}").replace("\r\n", "\n").rstrip("\n") + "\n"
 
 
-def _before_tool(event: Event, settings: Settings) -> Answer | None:
+def _before_tool(event: HookEvent, settings: Settings) -> HookReply | None:
     if is_blocking(settings) and (why := attempt(settings, "loop-breaker", lambda: _next_lap(event, settings), None)):
         return _objection(event, settings, "loop-breaker", why, deny=True)
     if event["tool_name"] == "Write" and (why := attempt(settings, "patch-economy", lambda: _waste(event), None)):
@@ -108,12 +108,12 @@ def _before_tool(event: Event, settings: Settings) -> Answer | None:
     return None
 
 
-def _after_tool(event: Event, settings: Settings) -> Answer | None:
+def _after_tool(event: HookEvent, settings: Settings) -> HookReply | None:
     why = attempt(settings, "loop-breaker", lambda: _note_call(event, settings), None)
     return _objection(event, settings, "loop-breaker", why, deny=False) if why else None
 
 
-def _note_call(event: Event, settings: Settings) -> str | None:
+def _note_call(event: HookEvent, settings: Settings) -> str | None:
     result = event["tool_response"] if "tool_response" in event else event["error"]
     state_folder(settings.root)
     append_line(_calls_file(event, settings), " ".join(signature(event["tool_name"], event["tool_input"], result)))
@@ -121,7 +121,7 @@ def _note_call(event: Event, settings: Settings) -> str | None:
     return _describe(loop) if loop else None
 
 
-def _next_lap(event: Event, settings: Settings) -> str | None:
+def _next_lap(event: HookEvent, settings: Settings) -> str | None:
     calls = _calls(event, settings)
     loop = current_loop(calls)
     if loop and calls[-loop.period].startswith(call_signature(event["tool_name"], event["tool_input"])):
@@ -136,22 +136,22 @@ def _describe(loop: Loop) -> str:
     return f"{calls} run {loop.repeats:,} times in a row with the same {results}. Try something else, or ask the user."
 
 
-def _calls(event: Event, settings: Settings) -> list[str]:
+def _calls(event: HookEvent, settings: Settings) -> list[str]:
     path = _calls_file(event, settings)
     return path.read_text(encoding="ascii", errors="replace").splitlines() if path.exists() else []
 
 
-def _forget_calls(event: Event, settings: Settings) -> None:
+def _forget_calls(event: HookEvent, settings: Settings) -> None:
     """The user may have mended things by hand, so a new prompt ends any loop."""
     _calls_file(event, settings).unlink(missing_ok=True)
 
 
-def _calls_file(event: Event, settings: Settings) -> Path:
+def _calls_file(event: HookEvent, settings: Settings) -> Path:
     """Subagents share their parent's session, but each has its own calls."""
     return memory_file(settings, event["session_id"], f"calls {event.get('agent_id', '')}")
 
 
-def _waste(event: Event) -> str | None:
+def _waste(event: HookEvent) -> str | None:
     from .patches import wasteful_rewrite
 
     path, content = Path(event.get("cwd", ""), event["tool_input"]["file_path"]), event["tool_input"]["content"]
@@ -166,7 +166,7 @@ def _waste(event: Event) -> str | None:
     return None
 
 
-def _objection(event: Event, settings: Settings, lever: Lever, why: str, deny: bool) -> Answer:
+def _objection(event: HookEvent, settings: Settings, lever: Lever, why: str, deny: bool) -> HookReply:
     record_event(settings, lever, "denied" if deny else "warned", tool=event["tool_name"])
     message = f"output-economy {lever}: {why}"
     if deny:
@@ -174,7 +174,7 @@ def _objection(event: Event, settings: Settings, lever: Lever, why: str, deny: b
     return _output(event, additionalContext=message)
 
 
-def _output(event: Event, **fields: str) -> Answer:
+def _output(event: HookEvent, **fields: str) -> HookReply:
     return {"hookSpecificOutput": {"hookEventName": event["hook_event_name"], **fields}}
 
 

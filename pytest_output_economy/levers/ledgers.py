@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ..errors import InputError, OutputEconomyError
 from ..files import STATE_FOLDER, state_folder
+from ..hosts.table import HOSTS
 from ..settings import Settings
 from .switches import Lever, is_on
 
@@ -17,9 +18,9 @@ VERSION = 1
 Ledger = Literal["savings", "events"]
 
 # The characters that Claude Code shows the model: of a command, of one that failed, and of a hook.
-SHELL_LIMIT = 30_000
-FAILED_SHELL_LIMIT = 10_000
-HOOK_LIMIT = 10_000
+SHELL_LIMIT = HOSTS["claude-code"].limits["shell"]["characters"]
+FAILED_SHELL_LIMIT = HOSTS["claude-code"].limits["shell-error"]["characters"]
+HOOK_LIMIT = HOSTS["claude-code"].limits["hook"]["characters"]
 
 
 def record_saving(settings: Settings, lever: Lever, before: int, after: int, host_limit: int = SHELL_LIMIT) -> None:

@@ -1,17 +1,14 @@
 """Patch economy: find a whole-file write that an edit would have done."""
 
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
+from ..diffs import changed_runs
 from .digests import utf8
 
 SMALL_WRITE = 2_048
 SMALL_CHANGE = 0.3
-# difflib is quadratic, so a larger stretch with no line to anchor on is halved first.
-_LARGEST_GAP = 10_000
 
 Lines = Sequence[str]
 
@@ -50,59 +47,8 @@ def _judge(after: str, differences: Iterable[tuple[Lines, Lines]]) -> Rewrite | 
 
 
 def _differences(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:
-    """Yield each run of old lines with the new lines that replace it: a patience diff, in n log n time."""
-    anchors = [(-1, -1), *_anchors(old, new), (len(old), len(new))]
-    for (old_start, new_start), (old_end, new_end) in pairwise(anchors):
-        if old_end - old_start > 1 or new_end - new_start > 1:
-            yield from _within_gap(old[old_start + 1 : old_end], new[new_start + 1 : new_end])
-
-
-def _anchors(old: Lines, new: Lines) -> list[tuple[int, int]]:
-    """Return the longest run, in the order of both files, of the lines that each has exactly once."""
-    in_old, in_new = Counter(old), Counter(new)
-    places = {line: index for index, line in enumerate(old) if in_old[line] == 1 and in_new.get(line) == 1}
-    tops: list[int] = []
-    previous: dict[int, int] = {}
-    partner: dict[int, int] = {}
-    for index, line in enumerate(new):
-        if (place := places.get(line)) is not None:
-            pile = bisect_left(tops, place)
-            previous[place], partner[place] = tops[pile - 1] if pile else -1, index
-            tops[pile : pile + 1] = [place]
-    run = []
-    place = tops[-1] if tops else -1
-    while place >= 0:
-        run.append((place, partner[place]))
-        place = previous[place]
-    return run[::-1]
-
-
-def _within_gap(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:
-    if old == new:
-        return
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if set(old).isdisjoint(new):
-        yield old, new
-    elif len(old) * len(new) > _LARGEST_GAP:
-        yield from _within_gap(old[: len(old) // 2], new[: len(new) // 2])
-        yield from _within_gap(old[len(old) // 2 :], new[len(new) // 2 :])
-    else:
-        yield from _matched(old, new)
-
-
-def _matched(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:
-    from difflib import SequenceMatcher
-
-    for action, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
-        if action != "equal":
-            yield old[old_start:old_end], new[new_start:new_end]
-
-
-def _shared_start(old: Lines, new: Lines) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))
+    for gone, come in changed_runs(old, new):
+        yield old[gone.start : gone.stop], new[come.start : come.stop]
 
 
 def _lines(text: str) -> list[str]:

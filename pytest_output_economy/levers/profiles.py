@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ..markdown import lines_of, unbreakable_runs
 from ..settings import Settings
-from .frame import apply, in_force
-from .sections import Section, blocks, kind_of, split_lines, split_sections
+from .fail_open import apply, in_force
+from .sections import Section, kind_of, split_sections
 
 PROFILES = {"state": 200, "review": 180, "dev-start": 160, "ship": 140, "subagent": 120}
 CUT_ORDER = ("session", "changelog", "narrative")
@@ -29,7 +30,7 @@ def profiles(settings: Settings) -> dict[str, int]:
 
 
 def _trim(text: str, budget: int, source: str) -> str:
-    lines = split_lines(text)
+    lines = lines_of(text)
     if len(lines) <= budget:
         return text
     sections = split_sections(text)
@@ -63,7 +64,9 @@ def _in_cut_order(sections: list[Section]) -> Iterator[range]:
     above_rules = {parent.start for section, kind in kinds if kind == "rules" for parent in section.parents}
     for section in (section for wanted in CUT_ORDER for section, kind in kinds if kind == wanted):
         body = section.start + len(section.heading)
-        yield from (range(body + each.start, body + each.stop) for each in reversed(list(blocks(section.body))))
+        yield from (
+            range(body + each.start, body + each.stop) for each in reversed(list(unbreakable_runs(section.body)))
+        )
         if section.heading and section.start not in above_rules:
             yield range(section.start, body)
 

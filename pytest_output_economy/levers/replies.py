@@ -11,9 +11,9 @@ from ..settings import Settings
 from ..wording import count
 from .artifacts import artifact_path, save_artifact, shown
 from .contract import Contract, contract_for
+from .fail_open import apply, in_force
 from .findings import URGENT
-from .frame import apply, in_force
-from .pieces import Piece, report_in, split_reply
+from .reply_parser import Passage, report_in, split_reply
 from .switches import is_on
 
 _TOKENS_OF_A_LINE = 100
@@ -41,16 +41,16 @@ def fit_reply(
     """
     settings = in_force(settings)
     contract = contract_for(agent, override, settings=settings)
-    pieces = split_reply(reply) if is_on(settings, "output-contract") else []
-    return apply(settings, "output-contract", lambda reply: _fit(reply, pieces, contract, settings), reply)
+    passages = split_reply(reply) if is_on(settings, "output-contract") else []
+    return apply(settings, "output-contract", lambda reply: _fit(reply, passages, contract, settings), reply)
 
 
 def _breaches(
-    pieces: list[Piece], contract: Contract, tokenizer: Tokenizer | None, sent: str | None = None
+    passages: list[Passage], contract: Contract, tokenizer: Tokenizer | None, sent: str | None = None
 ) -> list[str]:
     """JSON is held to the limits both as it was `sent` and at a line for each finding, since it can be one line."""
-    texts = {_text(pieces)} if sent is None else {sent, _text(pieces).removesuffix("\n")}
-    found = _findings(pieces)
+    texts = {_text(passages)} if sent is None else {sent, _text(passages).removesuffix("\n")}
+    found = _findings(passages)
     urgent = sum(found[severity] for severity in URGENT)
     # No limit forces out a critical or high finding: each may take a line, beside a summary and a pointer.
     least_lines = urgent + 2 if urgent else 0
@@ -65,19 +65,19 @@ def _breaches(
     return [f"{figure:,} {unit}, over the limit of {limit:,}" for figure, limit, unit in figures if figure > limit]
 
 
-def _fit(reply: str, pieces: list[Piece], contract: Contract, settings: Settings) -> str:
+def _fit(reply: str, passages: list[Passage], contract: Contract, settings: Settings) -> str:
     tokenizer = tokenizer_for(settings)
-    if not _breaches(pieces, contract, tokenizer, reply):
+    if not _breaches(passages, contract, tokenizer, reply):
         return reply
     suffix = ".md" if report_in(reply) is None else ".json"
     artifact = shown(artifact_path(settings, reply, suffix))
-    over_cap = _over_cap(pieces, contract)
-    order = [index for index in _in_cut_order(pieces) if index not in over_cap]
+    over_cap = _over_cap(passages, contract)
+    order = [index for index in _in_cut_order(passages) if index not in over_cap]
 
-    def without(number: int) -> list[Piece]:
+    def without(number: int) -> list[Passage]:
         gone = over_cap.union(order[:number])
-        pointer = _pointer([pieces[index] for index in gone], artifact)
-        return [*(piece for index, piece in enumerate(pieces) if index not in gone), Piece(lines=[pointer])]
+        pointer = _pointer([passages[index] for index in gone], artifact)
+        return [*(passage for index, passage in enumerate(passages) if index not in gone), Passage(lines=[pointer])]
 
     least = bisect_left(range(len(order)), True, key=lambda number: not _breaches(without(number), contract, tokenizer))
     fitted = _text(without(least))
@@ -85,27 +85,31 @@ def _fit(reply: str, pieces: list[Piece], contract: Contract, settings: Settings
     return fitted
 
 
-def _over_cap(pieces: list[Piece], contract: Contract) -> set[int]:
+def _over_cap(passages: list[Passage], contract: Contract) -> set[int]:
     over: set[int] = set()
     for severity, cap in (("medium", contract.medium), ("low", contract.low)):
-        indices = [index for index, piece in enumerate(pieces) if piece.is_finding and piece.severity == severity]
+        indices = [
+            index for index, passage in enumerate(passages) if passage.is_finding and passage.severity == severity
+        ]
         over.update(indices[cap:])
     return over
 
 
-def _in_cut_order(pieces: list[Piece]) -> list[int]:
+def _in_cut_order(passages: list[Passage]) -> list[int]:
     """From the bottom up: prose, low findings, medium ones, and last the opening lines and prose that sounds grave."""
 
     def worth(index: int) -> int:
-        piece = pieces[index]
-        if piece.severity:
-            return 1 if piece.severity == "low" else 2
-        return 3 if index < _LEAD_LINES or _ALARM.search(piece.text) else 0
+        passage = passages[index]
+        if passage.severity:
+            return 1 if passage.severity == "low" else 2
+        return 3 if index < _LEAD_LINES or _ALARM.search(passage.text) else 0
 
-    return sorted((index for index in reversed(range(len(pieces))) if pieces[index].severity not in URGENT), key=worth)
+    return sorted(
+        (index for index in reversed(range(len(passages))) if passages[index].severity not in URGENT), key=worth
+    )
 
 
-def _pointer(gone: list[Piece], artifact: str) -> str:
+def _pointer(gone: list[Passage], artifact: str) -> str:
     if not gone:
         return f"[as it was sent: {artifact}]\n"
     found, lines = _findings(gone), count_lines(_text(gone))
@@ -114,9 +118,9 @@ def _pointer(gone: list[Piece], artifact: str) -> str:
     return f"[deferred {count(lines, 'line')}{with_findings}: {artifact}]\n"
 
 
-def _findings(pieces: Iterable[Piece]) -> Counter[str | None]:
-    return Counter(piece.severity for piece in pieces if piece.is_finding)
+def _findings(passages: Iterable[Passage]) -> Counter[str | None]:
+    return Counter(passage.severity for passage in passages if passage.is_finding)
 
 
-def _text(pieces: Iterable[Piece]) -> str:
-    return "".join(piece.text.removesuffix("\n") + "\n" for piece in pieces)
+def _text(passages: Iterable[Passage]) -> str:
+    return "".join(passage.text.removesuffix("\n") + "\n" for passage in passages)

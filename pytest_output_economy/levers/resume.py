@@ -1,13 +1,15 @@
 """Resume pack: a short brief from a checkpoint, which points at the work and does not quote it."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
+from ..files import parse_json
 from ..settings import Settings
+from ..wording import one_line, whole_words
 from .digests import utf8
-from .documents import compact, one_line, parse_json
-from .frame import apply, in_force
+from .fail_open import apply, in_force
 
 MAX_LINES = 120
 _OBJECTIVE_WIDTH = 1_000
@@ -57,7 +59,7 @@ def _items(value: Any) -> list[str]:
 
 def _item(item: Any) -> str:
     if not isinstance(item, Mapping) or item.keys().isdisjoint(_POINTER_KEYS):
-        return _clip(item if isinstance(item, str) else compact(item), _WIDTH)
+        return _clip(item if isinstance(item, str) else _as_json(item), _WIDTH)
     place = ":".join(str(item[key]) for key in ("path", "line") if item.get(key))
     # A clipped handle is a dead one, so handles get more room than prose.
     words = [_clip(str(handle), _OBJECTIVE_WIDTH) for handle in (item.get("id"), place, item.get("url")) if handle]
@@ -69,11 +71,13 @@ def _item(item: Any) -> str:
 
 def _clip(text: str, width: int) -> str:
     text = one_line(text)
-    if len(text) <= width:
-        return text
-    head = text[:width].rpartition(" ")[0] or text[:width]
-    return f"{head} [cut {_size(text[len(head) :])}]"
+    head = whole_words(text, width)
+    return text if head == text else f"{head} [cut {_size(text[len(head) :])}]"
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _size(value: object) -> str:
-    return f"{len(utf8(value if isinstance(value, str) else compact(value))):,} bytes"
+    return f"{len(utf8(value if isinstance(value, str) else _as_json(value))):,} bytes"

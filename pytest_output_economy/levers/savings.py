@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..files import STATE_FOLDER, read_text
+from ..files import STATE_FOLDER, parse_json, read_text
 from ..settings import Settings
 from .artifacts import shown
-from .documents import parse_json
+from .fail_open import in_force
 from .ledgers import read_ledger
 
 
@@ -52,7 +52,12 @@ class Savings:
     unread_rows: int = 0
 
 
-def read_savings(settings: Settings, quota: Path | None = None) -> Savings:
+def read_savings(settings: Settings | None = None, quota: Path | None = None) -> Savings:
+    """Add up the ledgers of a project: by default, the one that holds the working directory.
+
+    `quota` is a snapshot of the rate limits, in place of `.output-economy/quota.json`.
+    """
+    settings = in_force(settings)
     savings = Savings(_read_quota(quota or settings.root / STATE_FOLDER / "quota.json"))
     for row in read_ledger(settings, "savings"):
         match row:

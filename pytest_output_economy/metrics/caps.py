@@ -5,9 +5,18 @@ from collections.abc import Mapping
 from ..errors import MeasureError
 from ..settings import Settings, matches
 from .measurement import Measurement
+from .table import METRICS
+
+#: The most that a test allows, by metric. None is no cap.
+Caps = Mapping[str, int | None]
 
 
-def exceeded_caps(name: str, measurement: Measurement, own: Mapping[str, int | None], settings: Settings) -> list[str]:
+def caps_of(max_bytes: int | None = None, max_lines: int | None = None, max_tokens: int | None = None) -> Caps:
+    """Return the caps that these arguments of `check` give."""
+    return {"bytes": max_bytes, "lines": max_lines, "tokens": max_tokens}
+
+
+def exceeded_caps(name: str, measurement: Measurement, own: Caps, settings: Settings) -> list[str]:
     """Return a sentence for each cap exceeded, of the test's `own` (by metric) and of the settings."""
     caps = [(metric, limit, f"max_{metric}") for metric, limit in own.items() if limit is not None]
     for glob, limits in settings.section("caps").items():
@@ -25,6 +34,6 @@ def exceeded_caps(name: str, measurement: Measurement, own: Mapping[str, int | N
                 'Add tokenizer = "o200k_base" to the settings, or cap bytes.'
             )
         if figure > limit:
-            unit = {"tokens": f"{measurement.tokenizer} tokens", "media": "media bytes"}.get(metric, metric)
+            unit = f"{measurement.tokenizer} tokens" if metric == "tokens" else METRICS[metric].unit
             problems.append(f"{figure:,} {unit} is over the cap of {limit:,} ({source}). No waiver lifts a cap.")
     return problems

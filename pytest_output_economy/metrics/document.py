@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ..errors import MeasureError
 from .columns import MAX_BYTES, TOO_DEEP, TOO_LARGE, Columns, encode
-from .places import Places
+from .path_placeholders import PathPlaceholders
 from .sample import Part
 
 REF_KEYS = ("ref", "id", "uri")
@@ -43,21 +43,21 @@ class Document(Struct, frozen=True):
         return chain.from_iterable(self.columns.strings if self.columns else ())
 
 
-def read_all(parts: Iterable[Part], places: Places) -> list[Document]:
+def read_all(parts: Iterable[Part], placeholders: PathPlaceholders) -> list[Document]:
     """Read the parts of one output, which share its limit of size."""
     documents, size = [], 0
     for part in parts:
-        documents.append(read(part, places))
+        documents.append(read(part, placeholders))
         size += documents[-1].size
         if size > MAX_BYTES:
             raise MeasureError(TOO_LARGE)
     return documents
 
 
-def read(part: Part, places: Places) -> Document:
+def read(part: Part, placeholders: PathPlaceholders) -> Document:
     """Return the part with LF line ends, and with placeholders for this machine's folders."""
     try:
-        return _read_json(part, places) if part.is_json else _read_text(part, places)
+        return _read_json(part, placeholders) if part.is_json else _read_text(part, placeholders)
     except UnicodeEncodeError as error:
         surrogate = error.object[error.start]
         raise MeasureError(f"the output holds the lone surrogate {surrogate!a}, which UTF-8 cannot encode.") from None
@@ -69,10 +69,10 @@ def read(part: Part, places: Places) -> Document:
         raise MeasureError(f"the output is not JSON: {error}") from None
 
 
-def _read_text(part: Part, places: Places) -> Document:
+def _read_text(part: Part, placeholders: PathPlaceholders) -> Document:
     if len(part.content) > MAX_BYTES:
         raise MeasureError(TOO_LARGE)
-    text = places.hide(part.content.replace("\r\n", "\n") if "\r" in part.content else part.content)
+    text = placeholders.hide(part.content.replace("\r\n", "\n") if "\r" in part.content else part.content)
     if _JSON_START.match(text):
         try:
             document = _with_escaped_lf(text)
@@ -83,11 +83,11 @@ def _read_text(part: Part, places: Places) -> Document:
     return Document(part, text, _size(text))
 
 
-def _read_json(part: Part, places: Places) -> Document:
+def _read_json(part: Part, placeholders: PathPlaceholders) -> Document:
     tree = part.content
     columns = Columns(tree, _WATCHED)
     raw = encode(tree).decode()
-    text = places.hide(_with_escaped_lf(raw))
+    text = placeholders.hide(_with_escaped_lf(raw))
     if text != raw:
         tree = msgspec.json.decode(text)
         columns = Columns(tree, _WATCHED)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from .definition import Definition
 from .sample import Kind, Part
+from .table import OUTPUT_METRICS
 
 
 class Measurement(Struct, frozen=True):
@@ -39,6 +40,11 @@ class Measurement(Struct, frozen=True):
     #: The name of the tokenizer that counted them.
     tokenizer: str | None = None
 
+    @property
+    def shown_text(self) -> str:
+        """The text as a model reads it: a command's streams run on into each other, and blocks each start a line."""
+        return self.text if self.kind == "command" else "\n".join(part.content for part in self.parts)
+
     def __repr__(self) -> str:
-        figures = (f"{name}={getattr(self, name)!r}" for name in ("bytes", "lines", "media", "refs", "hints", "keeps"))
+        figures = (f"{name}={getattr(self, name)!r}" for name in (*OUTPUT_METRICS, "keeps"))
         return f"Measurement({', '.join(figures)})"

@@ -8,7 +8,7 @@ from .definition import Definition, Selectors, define
 from .document import RECOVERY_KEYS, Document, read_all
 from .facts import find_advice, find_refs
 from .measurement import Measurement
-from .places import NOWHERE, Places, places_of
+from .path_placeholders import NO_PLACEHOLDERS, PathPlaceholders, placeholders_for
 from .sample import Kind, Part, Sample
 from .scrub import Scrubber
 from .selectors import select
@@ -31,12 +31,12 @@ def measure(
 
     The working directory stands for the project's root. A `keep` that does not match is listed in `.missing`.
     """
-    return measure_sample(to_sample(value), define(refs, keep, scrub, error), places_of(Path.cwd(), Path.home()))
+    return measure_sample(to_sample(value), define(refs, keep, scrub, error), placeholders_for(Path.cwd(), Path.home()))
 
 
-def measure_sample(sample: Sample, definition: Definition, places: Places) -> Measurement:
+def measure_sample(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> Measurement:
     # A committed file reads the same on every machine, even where it names this one's folders.
-    documents = read_all(sample.parts, NOWHERE if sample.kind == "files" else places)
+    documents = read_all(sample.parts, NO_PLACEHOLDERS if sample.kind == "files" else placeholders)
     if not (definition.refs or definition.keep or definition.scrub):
         return _measure_documents(sample, documents, definition)
     with time_limit(sum([document.size for document in documents])):

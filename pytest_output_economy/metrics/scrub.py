@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from .document import Document, read
-from .places import NOWHERE
+from .path_placeholders import NO_PLACEHOLDERS
 from .selectors import regex, value_group
 
 Span = tuple[int, int]
@@ -25,7 +25,7 @@ class Scrubber:
     def scrub(self, document: Document) -> Document:
         # JSON is scrubbed value by value: on the encoded text, `\S+` would swallow the members that follow.
         content = self._tree(document.tree, "") if document.part.is_json else self._text(document.text)
-        return read(replace(document.part, content=content), NOWHERE)
+        return read(replace(document.part, content=content), NO_PLACEHOLDERS)
 
     def _tree(self, value: Any, key: str) -> Any:
         if isinstance(value, dict):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..errors import InputError, MeasureError
 from ..files import read_text
 from ..settings import Settings
-from ..settings.documents import suggestion
+from ..wording import suggestion
 from .measurement import Measurement
 
 Encode = Callable[[str], Sized]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -53,7 +54,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.endswith(DECLARED_SUFFIX):
         return None
-    from .declared.collection import EconomyFile
+    from .collection import EconomyFile
 
     return EconomyFile.from_parent(parent, path=file_path)
 
@@ -64,11 +65,11 @@ def _fixture_for(config: pytest.Config) -> ModuleType:
     @pytest.fixture(scope="session")
     def output_economy() -> Iterator[OutputEconomy]:
         """Measure agent-facing output and record it for the gate: `output_economy.check(name, value)`."""
-        from .fixture import open_fixture
+        from .fixture import OutputEconomy
+        from .recording import recorder_of
 
-        economy = open_fixture(config)
-        with economy._closing:
-            yield economy
+        with ExitStack() as servers:
+            yield OutputEconomy(recorder_of(config), servers, config.invocation_params.dir)
 
     plugin = ModuleType("output_economy_fixture")
     vars(plugin)["output_economy"] = output_economy

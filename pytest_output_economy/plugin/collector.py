@@ -8,18 +8,18 @@ from typing import Any
 import msgspec
 import pytest
 
-from ..gate.run import Record, Run
+from ..gate.run import Record, Run, TestRecords
 from ..settings import Settings
 from ..wording import count
 from .narrowing import narrowing
-from .recorder import ATTRIBUTE, Parcel
+from .sender import ATTRIBUTE
 
 
 class Collector:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.settings = settings
         self._config = config
-        self._decode = msgspec.json.Decoder(Parcel).decode
+        self._decode = msgspec.json.Decoder(TestRecords).decode
         self._from_root = cache(self._relative)
         # Keyed by test and surface, so that a rerun's later attempt wins and the first one's other records stay.
         self._records: dict[tuple[str, str], Record] = {}
@@ -70,14 +70,14 @@ class Collector:
             attachments=dict(attachments),
         )
 
-    def _receive(self, parcel: Parcel, report: pytest.TestReport) -> None:
+    def _receive(self, sent: TestRecords, report: pytest.TestReport) -> None:
         test, (path, line, _) = report.nodeid, report.location
-        for name, (entry, extras) in parcel.records.items():
+        for name, (entry, extras) in sent.records.items():
             where = (self._from_root(path), None if line is None else line + 1)
             self._records[test, name] = Record(name, entry, test, *where, extras)
-        self._refused.update(parcel.refused)
-        if parcel.attachments:
-            self._attachments[test] = parcel.attachments
+        self._refused.update(sent.refused)
+        if sent.attachments:
+            self._attachments[test] = sent.attachments
 
     def _relative(self, path: str) -> str:
         return os.path.relpath((self._config.rootpath / path).resolve(), self.settings.root).replace(os.sep, "/")

@@ -6,12 +6,12 @@ from collections.abc import Generator
 import pytest
 
 from ..errors import InputError
-from ..gate.project import decide, load_standing
+from ..gate.project import decide, load_inputs
 from ..gate.run import Run, write_last_run, write_run
 from ..gate.verdict import Mode, Verdict
 from ..report.tables import sections, table_lines
 from ..report.terminal import failure_text, summary_text
-from ..wording import inert
+from ..wording import escape_controls
 from . import DECLARED_SUFFIX
 from .collector import Collector
 from .publishing import Publisher
@@ -27,7 +27,7 @@ class Controller:
         self._collector = collector
         # Read before any test runs: a broken file fails fast, and no test's environment or commits can move the base.
         base = config.option.output_economy_base
-        self._gate = (load_standing(collector.settings, os.environ, mode, base), mode) if mode else None
+        self._gate = (load_inputs(collector.settings, os.environ, mode, base), mode) if mode else None
         self._publisher = Publisher(config, collector.settings)
         self._run: Run | None = None
         self._verdict: Verdict | None = None
@@ -39,7 +39,7 @@ class Controller:
         try:
             failure = self._conclude(self._run)
         except InputError as error:
-            failure = inert(str(error))
+            failure = escape_controls(str(error))
         if failure:
             self._fail(session, failure)
         return result
@@ -55,7 +55,7 @@ class Controller:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for table in sections(self._run.attachments) if self._run else ():
-            terminalreporter.write_line(inert("\n".join(table_lines(table))))
+            terminalreporter.write_line(escape_controls("\n".join(table_lines(table))))
         if self._verdict:
             terminalreporter.write_line(summary_text(self._verdict))
             for line in self._publisher.terminal_lines:
@@ -69,10 +69,10 @@ class Controller:
             write_run(self._config.invocation_params.dir / path, run)
         if self._gate is None:
             return None
-        standing, mode = self._gate
+        inputs, mode = self._gate
         if not self._config.option.collectonly:
-            write_last_run(standing.settings.root, run)
-        self._verdict = verdict = decide(standing, run, mode)
+            write_last_run(inputs.settings.root, run)
+        self._verdict = verdict = decide(inputs, run, mode)
         self._config.hook.pytest_output_economy_verdict(verdict=verdict, config=self._config)
         self._publisher.publish(verdict)
         return None if verdict.passed else failure_text(verdict)

@@ -5,10 +5,9 @@ import os
 import pytest
 
 from ..errors import InputError
-from ..gate.events import is_on
 from ..gate.verdict import Mode
 from ..settings import Settings, load
-from ..wording import inert
+from ..wording import escape_controls
 from . import UPDATE_VARIABLE
 
 _SETTINGS = pytest.StashKey[Settings]()
@@ -24,11 +23,11 @@ def settings_of(config: pytest.Config) -> Settings:
 
 
 def start(config: pytest.Config) -> None:
+    """Register what gathers and judges the records, if the options ask for that."""
     option = config.option
     mode = _mode(config)
-    if not (
-        mode or option.output_economy_results or option.output_economy_signals or option.output_economy_signals_dry_run
-    ):
+    wants_signals = option.output_economy_signals or option.output_economy_signals_dry_run
+    if not (mode or option.output_economy_results or wants_signals):
         return
     config.stash[COLLECTING] = True
     if hasattr(config, "workerinput") or option.help:
@@ -39,20 +38,30 @@ def start(config: pytest.Config) -> None:
     try:
         settings = settings_of(config)
         if settings.table.keys() & {"hosts", "host-limits"}:
-            from ..metrics.hosts import hosts_for
+            from ..hosts.limits import hosts_for
 
             hosts_for(settings)  # A misspelt host is a broken settings file, not a failure of each test.
         collector = Collector(config, settings)
         controller = Controller(config, collector, mode)
     except InputError as error:
-        raise pytest.UsageError(inert(str(error))) from None
+        raise pytest.UsageError(escape_controls(str(error))) from None
     config.pluginmanager.register(collector, "output_economy_collector")
     config.pluginmanager.register(controller, "output_economy_controller")
 
 
+def _is_update_asked() -> bool:
+    """An update rewrites the baseline, so a value that is neither clearly on nor clearly off is refused."""
+    value = os.environ.get(UPDATE_VARIABLE, "")
+    if value.strip().lower() in ("1", "true", "yes", "on"):
+        return True
+    if value.strip().lower() in ("", "0", "false", "no", "off"):
+        return False
+    raise pytest.UsageError(escape_controls(f"{UPDATE_VARIABLE} is {value!r:.80}. Set it to 1 to update, or to 0."))
+
+
 def _mode(config: pytest.Config) -> Mode | None:
     option = config.option
-    if option.output_economy_update or is_on(os.environ.get(UPDATE_VARIABLE)):
+    if _is_update_asked() or option.output_economy_update:
         return Mode.UPDATE
     # An option that only makes sense for a check asks for one, rather than being ignored in a green run.
     implied = option.output_economy_base or option.output_economy_report

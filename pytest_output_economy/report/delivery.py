@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from ..errors import InputError
 from ..files import write_atomically
 from ..gate.events import is_on
-from ..gate.git import Repository
+from ..git import Repository
 from ..settings import Settings
-from ..wording import inert
+from ..wording import escape_controls
 
 if TYPE_CHECKING:
-    from ..gate.timeline import Timeline
+    from ..gate.baseline_history import BaselineHistory
     from .review import Review
 
 #: The module in `formats` for each suffix.
@@ -62,7 +62,7 @@ class Delivery:
         lines = []
         for path in self._reports:
             write_atomically(path, render(review, FORMATS[path.suffix.lower()], self._settings).encode())
-            lines.append(inert(f"report: {path}"))
+            lines.append(escape_controls(f"report: {path}"))
         if self._on_github:
             from .formats import annotations
 
@@ -100,10 +100,10 @@ def _append_summary(path: Path, review: Review) -> str | None:
     return None
 
 
-def _recent_history(review: Review, settings: Settings) -> Timeline:
-    from ..gate.timeline import Timeline, read_timeline
+def _recent_history(review: Review, settings: Settings) -> BaselineHistory:
+    from ..gate.baseline_history import BaselineHistory, read_baseline_history
 
     most = min(_HISTORY_COMMITS, _HISTORY_ENTRIES // max(len(review.verdict.candidate), 1))
     with suppress(InputError):  # The page says that there is no history, and the verdict needs none.
-        return read_timeline(settings, None, max(most, 2))
-    return Timeline()
+        return read_baseline_history(settings, None, max(most, 2))
+    return BaselineHistory()

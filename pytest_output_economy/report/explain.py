@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..gate.changes import Change
 from ..gate.entry import Entry
+from ..metrics.table import METRICS
 from ..wording import clip, count, listing, movement
 
 
@@ -21,9 +22,9 @@ def describe(change: Change) -> str:
     """Return a change as a phrase that follows the surface's name."""
     match change.kind:
         case "grew":
-            return f"grew: {movement(change.metric, change.before, change.after)}"
+            return f"grew: {movement(METRICS[change.metric].unit, change.before, change.after)}"
         case "fell" if change.metric in ("bytes", "media"):
-            return f"is now empty: {movement(change.metric, change.before, change.after)}"
+            return f"is now empty: {movement(METRICS[change.metric].unit, change.before, change.after)}"
         case "fell":
             return f"lost {change.metric}: {change.before:,} -> {change.after:,} ({change.after - change.before:+,})"
         case "dropped":

@@ -1,29 +1,31 @@
-"""HTML pages. Each template in `templates/` extends `base.html`."""
+"""HTML pages. Each template lies beside the code that fills it, and extends `report/base.html`."""
 
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..wording import inert
+from ..wording import escape_controls
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 
 def render_page(template: str, **context: object) -> str:
-    """Return one self-contained page. Values are escaped, and a name that `context` lacks is an error.
+    """Return one self-contained page. `template` is a path from the top of the package.
 
+    Values are escaped, and a name that `context` lacks is an error.
     The filter `number` writes 1234 as `1,234`, and `signed` as `+1,234`.
     """
     # A page may be printed, where a terminal or a CI runner reads it.
-    return inert(_environment().get_template(template).render(context))
+    return escape_controls(_environment().get_template(template).render(context))
 
 
 @cache
 def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=FileSystemLoader(Path(__file__).parent.parent),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

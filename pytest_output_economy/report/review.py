@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..gate.baseline_history import own_bytes
 from ..gate.changes import Change
-from ..gate.entry import CEILINGS, FLOORS, Entry, figure
-from ..gate.timeline import own_bytes
+from ..gate.entry import Entry, figure
 from ..gate.verdict import Finding, Verdict
-from ..gate.waivers import Waiver
+from ..gate.waiver_files import Waiver
+from ..metrics.table import CEILINGS, FLOORS, METRICS
 from ..wording import clip, count, listing, movement
 from .explain import describe, differences
 from .tables import Table, sections
@@ -57,7 +58,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Row:
+class SurfaceRow:
     """One surface, in words. All of it is raw text, for each format to escape."""
 
     name: str
@@ -88,21 +89,23 @@ class Review:
             size = movement("bytes", self.before, self.after)
         return f"In all: {size}; {count(self.verdict.unchanged, 'surface')} unchanged."
 
-    def row(self, group: Group, finding: Finding) -> Row:
+    def row(self, group: Group, finding: Finding) -> SurfaceRow:
         """Word one surface. It is costly, so formats ask only for the rows that they show."""
         name = clip(finding.name, 200)
         if group.key == "clashes":
             first, second = finding.clash
             where = "in two results files" if first.test == second.test else f"and by {clip(second.test)}"
-            return Row(name, [f"by {clip(first.test)} {where}"], differences(first.entry, second.entry))
+            return SurfaceRow(name, [f"by {clip(first.test)} {where}"], differences(first.entry, second.entry))
         if group.key == "unmeasured":
-            return Row(name, ["its test failed" if finding.name in self.verdict.run.refused else "no test recorded it"])
+            return SurfaceRow(
+                name, ["its test failed" if finding.name in self.verdict.run.refused else "no test recorded it"]
+            )
         if group.key == "stale":
-            return Row(name, [staleness(finding)])
+            return SurfaceRow(name, [staleness(finding)])
         extras = self.extras.get(finding.name, {})
         details = [*_details(finding), *extra_lines(extras, finding)]
         advice = next_step(finding) if finding.violations else ""
-        return Row(name, phrases(finding), details, waivers_of(finding)[:_MOST_WAIVERS], advice)
+        return SurfaceRow(name, phrases(finding), details, waivers_of(finding)[:_MOST_WAIVERS], advice)
 
 
 def review(verdict: Verdict) -> Review:
@@ -169,7 +172,7 @@ def phrases(finding: Finding) -> list[str]:
     for metric in (*CEILINGS, "replayed_bytes", *FLOORS):
         before, after = figure(base, metric), figure(head, metric)
         if before != after and not any(change.metric == metric for change in changes):
-            said.append(movement(metric.replace("_", " "), before, after))
+            said.append(movement(METRICS[metric].unit, before, after))
     if gained := sorted(set(head.get("keeps", ())).difference(base.get("keeps", ()))):
         said.append(f"gained {count(len(gained), 'keep')}: {listing(gained, 3)}")
     return said[:_MOST_PHRASES] or differences(base, head, most=2)

@@ -8,7 +8,7 @@ from typing import Any
 from ..wording import clip
 
 # The module whose `tables(items)` renders each kind of attachment.
-_RENDERERS = {"workflow": ".workflows", "signal": ".signals"}
+_RENDERERS = {"workflow": "..workflow.report", "signal": "..signals.report"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def sections(attachments: Mapping[str, list[Any]]) -> list[Table]:
 
 
 def table_lines(table: Table) -> list[str]:
-    """Return the table as aligned plain text. Pass the result through `inert` before printing it."""
+    """Return the table as aligned plain text. Pass the result through `escape_controls` before printing it."""
     grid = [table.columns, *([f"{c:,}" if isinstance(c, int) else clip(c) for c in row] for row in table.rows)]
     indices = range(len(table.columns))
     widths = [max(len(row[index]) for row in grid) for index in indices]

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..gate.changes import Change
-from ..gate.entry import CEILINGS, FLOORS, Entry, figure
+from ..gate.entry import Entry, figure
 from ..gate.verdict import Finding, Mode, Verdict
-from ..wording import clip, count, inert, listing, movement
+from ..metrics.table import CEILINGS, FLOORS, METRICS
+from ..wording import clip, count, escape_controls, listing, movement
 from .explain import describe, differences, shifts
 
 MOST_SURFACES = 10
@@ -34,7 +35,7 @@ def failure_text(verdict: Verdict) -> str:
         blocks.append("\n".join(_unmeasured_lines(unmeasured, verdict)))
     if stale:
         blocks.append("\n".join(_stale_lines(stale, verdict, max(MOST_SURFACES - len(serious), 0))))
-    return inert("\n\n".join(blocks))
+    return escape_controls("\n\n".join(blocks))
 
 
 def summary_text(verdict: Verdict) -> str:
@@ -52,7 +53,7 @@ def summary_text(verdict: Verdict) -> str:
     lines += [f"not checked ({why}): {listing(names)}" for why, names in excused.items()]
     if verdict.dropped and verdict.passed:
         lines.append(f"dropped, since nothing measures them and the base lacks them: {listing(verdict.dropped)}")
-    return inert("\n".join(lines))
+    return escape_controls("\n".join(lines))
 
 
 def severity(finding: Finding) -> tuple[bool, int, str]:
@@ -156,7 +157,7 @@ def staleness(finding: Finding) -> str:
     if old is None:
         return f"new, {count(new['bytes'], 'byte')}"
     moved = (metric for metric in (*CEILINGS, *FLOORS) if figure(old, metric) != figure(new, metric))
-    figures = [movement(metric, figure(old, metric), figure(new, metric)) for metric in moved]
+    figures = [movement(METRICS[metric].unit, figure(old, metric), figure(new, metric)) for metric in moved]
     return ", ".join(figures or differences(old, new, most=2))
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ..gate.base import Base
-from ..gate.waivers import Waiver
-from ..gate.waiving import Plan
+from ..gate.waiver_files import Waiver
+from ..gate.waiver_plan import Plan
+from ..metrics.table import METRICS
 from ..wording import clip, count, first, listing, movement
 from .explain import describe
 
@@ -12,7 +13,7 @@ _MOST = 10
 
 
 def waiver_line(waiver: Waiver) -> str:
-    phrases = [movement(metric, start, end) for metric, (start, end) in waiver.spans.items()]
+    phrases = [movement(METRICS[metric].unit, start, end) for metric, (start, end) in waiver.spans.items()]
     phrases += [f"drops {listing(waiver.drops)}"] * bool(waiver.drops)
     phrases += ["redefined"] * waiver.redefined + ["removed"] * waiver.removed
     phrases += [f"renamed to {waiver.renamed_to}"] * bool(waiver.renamed_to)

@@ -15,7 +15,7 @@ import msgspec
 
 from . import prices
 from .model import Call
-from .parts import Part
+from .parts import SessionPart
 from .prices import Rate, Schedules, Tariff
 
 Key = TypeVar("Key")
@@ -85,9 +85,9 @@ class Pricer:
         """`schedules` are prices that are known already. Those that have to be looked up are added to it."""
         self.available = prices.library() is not None
         self._schedules = {} if schedules is None else schedules
-        self._bills: dict[Part, Bill] = {}
+        self._bills: dict[SessionPart, Bill] = {}
 
-    def bill(self, part: Part) -> Bill:
+    def bill(self, part: SessionPart) -> Bill:
         if (bill := self._bills.get(part)) and bill.packed is part.packed:
             return bill
         calls = part.unpack()

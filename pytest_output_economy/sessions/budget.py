@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import median
 
-from .findings import Finding, InForce, sizing_findings
-from .history import History, Scope
-from .outcomes import Outcome, outcome_of
+from .findings import BudgetFinding, InForce, sizing_findings
+from .history import Coverage, History
+from .outcomes import SessionOutcome, outcome_of
 from .prescription import (
     FEWEST_CLOSERS,
     Cost,
@@ -31,7 +31,7 @@ class Simulation:
 class Budget:
     """In tokens of every kind, cached ones included. With too few closers, nothing is prescribed or simulated."""
 
-    scope: Scope
+    scope: Coverage
     ceiling: int | None
     wrap_up: int | None
     reserve: int | None
@@ -46,7 +46,7 @@ class Budget:
     #: The share of those that ended cleanly.
     conversion: float | None
     in_force: InForce
-    findings: list[Finding]
+    findings: list[BudgetFinding]
     simulation: Simulation | None
 
 
@@ -84,7 +84,7 @@ def size_budget(history: History, ceiling: int | None = None, wrap_up: int | Non
     )
 
 
-def _recorded(outcomes: Sequence[Outcome]) -> InForce:
+def _recorded(outcomes: Sequence[SessionOutcome]) -> InForce:
     """Return the latest ceiling, and where the notice typically came under it."""
     ceiling = next((each.ceiling for each in reversed(outcomes) if each.ceiling), None)
     notices = [each.nudged_at for each in outcomes if each.nudged_at is not None and each.ceiling == ceiling]

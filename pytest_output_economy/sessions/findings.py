@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .outcomes import Outcome
+from .outcomes import SessionOutcome
 from .prescription import FEWEST_CLOSERS, Cost, prescribe
 
 FEWEST_NUDGED = 3
@@ -15,7 +15,7 @@ _AT_CEILING = 0.95
 
 
 @dataclass(frozen=True)
-class Finding:
+class BudgetFinding:
     """An error fails a budget check. A warning qualifies the prescription."""
 
     code: str
@@ -32,15 +32,17 @@ class InForce:
 
 
 def sizing_findings(
-    outcomes: Sequence[Outcome], in_force: InForce, typical_closer: int | None, finishing: Cost | None
-) -> list[Finding]:
+    outcomes: Sequence[SessionOutcome], in_force: InForce, typical_closer: int | None, finishing: Cost | None
+) -> list[BudgetFinding]:
     closers = sorted(each.tokens for each in outcomes if each.closed)
     findings = [*_delivery(outcomes, in_force), *_kills(outcomes), *_cut_short(outcomes)]
     if outcomes and not closers:
         message = (
             f"none of {len(outcomes):,} sessions closed work. If a commit is not how it closes, set sessions.closes."
         )
-        findings.insert(0, Finding("no-closers", message, "error" if len(outcomes) >= FEWEST_CLOSERS else "warning"))
+        findings.insert(
+            0, BudgetFinding("no-closers", message, "error" if len(outcomes) >= FEWEST_CLOSERS else "warning")
+        )
     if typical_closer is not None:
         findings = [*_fit(in_force, typical_closer, len(closers)), *findings]
     if finishing:
@@ -48,41 +50,41 @@ def sizing_findings(
     return sorted(findings, key=lambda finding: finding.severity)
 
 
-def _fit(in_force: InForce, typical: int, closers: int) -> Iterator[Finding]:
+def _fit(in_force: InForce, typical: int, closers: int) -> Iterator[BudgetFinding]:
     severity: Literal["error", "warning"] = "error" if closers >= FEWEST_CLOSERS else "warning"
     need = f"the {typical:,} tokens that the typical closer spends"
     if in_force.ceiling is not None and in_force.ceiling < typical:
         message = f"the ceiling of {in_force.ceiling:,} is below {need}, so most work needs a restart. Raise it."
-        yield Finding("ceiling-below-typical-closer", message, severity)
+        yield BudgetFinding("ceiling-below-typical-closer", message, severity)
     if in_force.wrap_up is not None and in_force.wrap_up < typical:
         message = f"the notice at {in_force.wrap_up:,} comes before {need}, so it interrupts most work. Send it later."
-        yield Finding("notice-too-early", message, severity)
+        yield BudgetFinding("notice-too-early", message, severity)
 
 
-def _reserve(in_force: InForce, finishing: Cost) -> Iterator[Finding]:
+def _reserve(in_force: InForce, finishing: Cost) -> Iterator[BudgetFinding]:
     if in_force.ceiling is None or in_force.wrap_up is None:
         return
     room = in_force.ceiling - in_force.wrap_up
     if room <= 0:
         message = f"the notice at {in_force.wrap_up:,} leaves nothing below the ceiling of {in_force.ceiling:,}."
-        yield Finding("reserve-too-thin", message)
+        yield BudgetFinding("reserve-too-thin", message)
     elif finishing.sessions and room < 2 * finishing.tokens:
         message = (
             f"{room:,} tokens lie between the notice and the ceiling, and finishing costs {finishing.tokens:,}. "
             f"Leave {2 * finishing.tokens:,}."
         )
         # A prescribed reserve must not start to fail as soon as the median drifts.
-        yield Finding("reserve-too-thin", message, "error" if room < finishing.tokens else "warning")
+        yield BudgetFinding("reserve-too-thin", message, "error" if room < finishing.tokens else "warning")
 
 
-def _delivery(outcomes: Sequence[Outcome], in_force: InForce) -> Iterator[Finding]:
+def _delivery(outcomes: Sequence[SessionOutcome], in_force: InForce) -> Iterator[BudgetFinding]:
     due = [each for each in outcomes if each.shows_notices and _was_due_a_notice(each, in_force.wrap_up)]
     # Sessions that the notice saved must not hide those that died for want of one.
     for group, kind in ((due, "sessions"), ([each for each in due if each.ended == "killed"], "killed sessions")):
         missed = sum(each.nudged_at is None for each in group)
         if 2 * missed > len(group):
             message = f"{missed:,} of the {len(group):,} {kind} that were due a notice got none. Check what sends it."
-            yield Finding("notice-never-delivered", message, "error" if missed >= FEWEST_NUDGED else "warning")
+            yield BudgetFinding("notice-never-delivered", message, "error" if missed >= FEWEST_NUDGED else "warning")
             break
     nudged = [each for each in outcomes if each.nudged_at is not None and each.ended]
     killed = sum(each.ended == "killed" for each in nudged)
@@ -91,10 +93,10 @@ def _delivery(outcomes: Sequence[Outcome], in_force: InForce) -> Iterator[Findin
             f"{killed:,} of {len(nudged):,} nudged sessions ran on until they were killed. "
             "Tell the agent what the notice means: output-economy budget --prompt"
         )
-        yield Finding("notice-ignored", message, "error" if len(nudged) >= FEWEST_NUDGED else "warning")
+        yield BudgetFinding("notice-ignored", message, "error" if len(nudged) >= FEWEST_NUDGED else "warning")
 
 
-def _was_due_a_notice(outcome: Outcome, wrap_up: int | None) -> bool:
+def _was_due_a_notice(outcome: SessionOutcome, wrap_up: int | None) -> bool:
     if _died_at_ceiling(outcome):
         return True
     if wrap_up is not None:
@@ -102,15 +104,17 @@ def _was_due_a_notice(outcome: Outcome, wrap_up: int | None) -> bool:
     return outcome.ended == "killed" and outcome.ceiling is None
 
 
-def _kills(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+def _kills(outcomes: Sequence[SessionOutcome]) -> Iterator[BudgetFinding]:
     ended = [each.ended for each in outcomes if each.ended]
     killed = ended.count("killed")
     if len(ended) >= FEWEST_CLOSERS and killed > _MOST_KILLED * len(ended):
         share = f"{killed / len(ended):.0%}, over {_MOST_KILLED:.0%}"
-        yield Finding("too-many-kills", f"{killed:,} of {len(ended):,} sessions were killed in mid-work ({share}).")
+        yield BudgetFinding(
+            "too-many-kills", f"{killed:,} of {len(ended):,} sessions were killed in mid-work ({share})."
+        )
 
 
-def _cut_short(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+def _cut_short(outcomes: Sequence[SessionOutcome]) -> Iterator[BudgetFinding]:
     stopped = [each.ceiling or 0 for each in outcomes if _died_at_ceiling(each)]
     if not stopped:
         # Kills that bunch at the top of the range give away a ceiling that nobody recorded.
@@ -122,20 +126,20 @@ def _cut_short(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
             f"an earlier ceiling of about {max(stopped):,} stopped {len(stopped):,} of the sessions, so history cannot "
             "show work that needs more. Take the prescription as a lower bound."
         )
-        yield Finding("history-cut-short", message, "warning")
+        yield BudgetFinding("history-cut-short", message, "warning")
 
 
-def _died_at_ceiling(outcome: Outcome) -> bool:
+def _died_at_ceiling(outcome: SessionOutcome) -> bool:
     return (
         outcome.ended == "killed" and bool(outcome.ceiling) and outcome.tokens >= _AT_CEILING * (outcome.ceiling or 0)
     )
 
 
-def _outlier(closers: Sequence[int], finishing: Cost) -> Iterator[Finding]:
+def _outlier(closers: Sequence[int], finishing: Cost) -> Iterator[BudgetFinding]:
     if len(closers) >= FEWEST_CLOSERS and closers[-1] > _OUTLIER_RATIO * closers[-2]:
         without = prescribe(closers[-2], finishing)
         message = (
             f"one closer of {closers[-1]:,} tokens sets the ceiling; the next spent {closers[-2]:,}. "
             f"Without it, wrap_up is {without.wrap_up:,} and ceiling is {without.ceiling:,}."
         )
-        yield Finding("outlier-sets-ceiling", message, "warning")
+        yield BudgetFinding("outlier-sets-ceiling", message, "warning")

@@ -12,8 +12,8 @@ from ..files import printable
 from . import readers
 from .joining import Joiner
 from .model import Session
-from .parts import Part, joined
-from .readers.rows import Skipped
+from .parts import SessionPart, joined
+from .readers.rows import SkippedRows
 from .scanning import File, Scanned, find_files, scanning
 from .tools import Options
 
@@ -22,7 +22,7 @@ Watcher = Callable[[Iterator[Scanned], int], Iterator[Scanned]]
 
 
 @dataclass
-class Scope:
+class Coverage:
     """What a report rests on."""
 
     paths: list[str]
@@ -48,9 +48,9 @@ class Scope:
 
 @dataclass(frozen=True)
 class History:
-    scope: Scope
+    scope: Coverage
     #: The parts of each session.
-    groups: list[list[Part]]
+    groups: list[list[SessionPart]]
 
     def __iter__(self) -> Iterator[Session]:
         """Yield the sessions, oldest first. Only one is in memory at a time."""
@@ -61,7 +61,7 @@ def read_history(
     paths: Sequence[Path], options: Options, plugins: Sequence[object] = (), watch: Watcher | None = None
 ) -> History:
     """Read the files and folders at `paths`. `plugins` may add readers, as installed packages may."""
-    scope = Scope(list(map(printable, paths)))
+    scope = Coverage(list(map(printable, paths)))
     joiner = Joiner()
     files = find_files(paths)
     candidates = [file for file in files if file.named or file.path.endswith(readers.SUFFIXES)]
@@ -93,10 +93,10 @@ def _read_by_hook(files: Sequence[File], options: Options, plugins: Sequence[obj
     added = AddedReaders(plugins)
     for file in files:
         if (sessions := added.read(Path(file.path), options)) is not None:
-            yield Scanned.of(file, readers.Reading("added", sessions, Skipped()))
+            yield Scanned.of(file, readers.Reading("added", sessions, SkippedRows()))
 
 
-def _take(scanned: Scanned, scope: Scope, joiner: Joiner) -> None:
+def _take(scanned: Scanned, scope: Coverage, joiner: Joiner) -> None:
     file, skipped = scanned.file, scanned.skipped
     if scanned.format:
         scope.files[scanned.format] += 1

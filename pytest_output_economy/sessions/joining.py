@@ -9,14 +9,14 @@ from itertools import takewhile
 from math import inf
 
 from .model import Call
-from .parts import Part
+from .parts import SessionPart
 
 
 class Joiner:
     """Takes the parts as they are read, and then groups them by session."""
 
     def __init__(self) -> None:
-        self._parts: list[Part] = []
+        self._parts: list[SessionPart] = []
         # Hashes take half the memory of keys, and a collision costs only a needless look at the keys themselves.
         self._hashes: list[Sequence[int]] = []
         self._seen: set[int] = set()
@@ -26,7 +26,7 @@ class Joiner:
         #: How many forks lack a parent to tell their replayed calls by.
         self.orphans = 0
 
-    def add(self, part: Part) -> None:
+    def add(self, part: SessionPart) -> None:
         hashes = tuple(map(hash, [part.session.id] if part.keys_are_local else part.unpack_keys()))
         distinct = set(hashes)
         repeated = self._seen & distinct if len(distinct) == len(hashes) else distinct
@@ -36,7 +36,7 @@ class Joiner:
         self._parts.append(part)
         self._hashes.append(hashes)
 
-    def groups(self) -> list[list[Part]]:
+    def groups(self) -> list[list[SessionPart]]:
         """Return the parts of each session, oldest first."""
         overlapping = [
             part for part, hashes in zip(self._parts, self._hashes, strict=True) if not self._shared.isdisjoint(hashes)
@@ -46,13 +46,13 @@ class Joiner:
         self._drop_replays(parts)
         self._drop_copies(sorted(overlapping, key=_age))
         employers = {part.session.id: part.session.parent for part in parts if part.session.subagent}
-        groups: dict[str, list[Part]] = {}
+        groups: dict[str, list[SessionPart]] = {}
         for part in parts:
             groups.setdefault(_top(part.session.id, employers), []).append(part)
         return [group for group in groups.values() if any(part.size for part in group)]
 
-    def _drop_replays(self, parts: Sequence[Part]) -> None:
-        by_id, forks = defaultdict[str, list[Part]](list), defaultdict[str, list[Part]](list)
+    def _drop_replays(self, parts: Sequence[SessionPart]) -> None:
+        by_id, forks = defaultdict[str, list[SessionPart]](list), defaultdict[str, list[SessionPart]](list)
         for part in parts:
             by_id[part.session.id].append(part)
             if part.session.parent and part.session.parent != part.session.id:
@@ -71,10 +71,10 @@ class Joiner:
         for child, length in lengths.items():
             self._leave(child, child.unpack()[length:])
 
-    def _drop_copies(self, parts: Sequence[Part]) -> None:
+    def _drop_copies(self, parts: Sequence[SessionPart]) -> None:
         """Leave each call with the oldest part that has it, completed from its copies."""
         originals: dict[str, Call] = {}
-        own: dict[Part, list[Call]] = {part: [] for part in parts}
+        own: dict[SessionPart, list[Call]] = {part: [] for part in parts}
         for part, calls in own.items():
             for call in part.unpack():
                 original = originals.setdefault(call.key, call)
@@ -85,17 +85,17 @@ class Joiner:
         for part, calls in own.items():
             self._leave(part, calls)
 
-    def _leave(self, part: Part, calls: list[Call]) -> None:
+    def _leave(self, part: SessionPart, calls: list[Call]) -> None:
         self.repeats += part.size - len(calls)
         part.hold(calls)
 
 
-def _age(part: Part) -> tuple[float, float]:
+def _age(part: SessionPart) -> tuple[float, float]:
     """A resumed session starts with its original's times, and ends later."""
     return part.first or inf, part.last or inf
 
 
-def _own_keys(part: Part) -> list[str]:
+def _own_keys(part: SessionPart) -> list[str]:
     return [key.removeprefix(part.session.id) for key in part.unpack_keys()]
 
 

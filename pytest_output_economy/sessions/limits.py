@@ -5,7 +5,7 @@ from math import isfinite
 
 from ..errors import InputError
 from .budget import Budget
-from .findings import FEWEST_NUDGED, Finding
+from .findings import FEWEST_NUDGED, BudgetFinding
 from .money import Account
 from .prescription import FEWEST_CLOSERS
 
@@ -48,12 +48,12 @@ class Limits:
 class Ruling:
     """It passes only if both lists are empty."""
 
-    failures: list[Finding] = field(default_factory=list)
+    failures: list[BudgetFinding] = field(default_factory=list)
     #: For each limit that could not be judged, why not.
     unjudged: list[str] = field(default_factory=list)
 
     def fail(self, code: str, message: str) -> None:
-        self.failures.append(Finding(code, message))
+        self.failures.append(BudgetFinding(code, message))
 
 
 def rule_on_budget(ruling: Ruling, budget: Budget, limits: Limits) -> None:

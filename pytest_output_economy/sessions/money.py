@@ -8,7 +8,7 @@ from operator import sub
 from msgspec import Struct
 
 from .billing import CATEGORIES, Bill, Pricer, Spend
-from .history import History, Scope
+from .history import Coverage, History
 from .parts import leader
 from .rules import Rates
 
@@ -45,7 +45,7 @@ class Credits(Struct, frozen=True):
 
 
 class Account(Struct, frozen=True):
-    scope: Scope
+    scope: Coverage
     totals: Spend
     by_model: dict[str, Spend]
     by_day: dict[str, Spend]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .model import Ending, Session
 
 
-class Outcome(NamedTuple):
+class SessionOutcome(NamedTuple):
     id: str
     tokens: int
     closed: int
@@ -22,14 +22,14 @@ class Outcome(NamedTuple):
     first_call: int | None
 
 
-def outcome_of(session: Session) -> Outcome:
+def outcome_of(session: Session) -> SessionOutcome:
     calls = session.calls
     spent_before = [0, *accumulate(call.tokens for call in calls)]
     edits = [index for index, call in enumerate(calls) if call.edited]
     closes = [index for index, call in enumerate(calls) if call.closed]
     last_edit = max((index for index in edits if closes and index < closes[-1]), default=None)
     nudges = (spent_before[index] for index, call in enumerate(calls) if call.nudged)
-    return Outcome(
+    return SessionOutcome(
         id=session.id,
         tokens=spent_before[-1],
         closed=sum(calls[index].closed for index in closes),

@@ -18,7 +18,7 @@ _CALLS = msgspec.msgpack.Decoder(list[Call])
 _KEYS = msgspec.msgpack.Decoder(list[_Keyed])
 
 
-class Part(msgspec.Struct, eq=False):
+class SessionPart(msgspec.Struct, eq=False):
     #: It has no calls.
     session: Session
     #: Whether its keys name its session, so that no other session can repeat them.
@@ -32,7 +32,7 @@ class Part(msgspec.Struct, eq=False):
     packed: bytes = b""
 
     @classmethod
-    def of(cls, session: Session, keys_are_local: bool) -> "Part":
+    def of(cls, session: Session, keys_are_local: bool) -> "SessionPart":
         part = cls(msgspec.structs.replace(session, calls=[]), keys_are_local)
         part.hold(session.calls)
         return part
@@ -51,12 +51,12 @@ class Part(msgspec.Struct, eq=False):
         return [call.key for call in _KEYS.decode(self.packed)]
 
 
-def leader(parts: Sequence[Part]) -> Part:
+def leader(parts: Sequence[SessionPart]) -> SessionPart:
     """Return the part that speaks for a session: the latest that is not a subagent's and says how it ended."""
     return max(reversed(parts), key=lambda part: (not part.session.subagent, part.session.ended is not None))
 
 
-def joined(parts: Sequence[Part]) -> Session:
+def joined(parts: Sequence[SessionPart]) -> Session:
     """Return the whole session."""
     session = leader(parts).session
     calls = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import median
 
-from .outcomes import Outcome
+from .outcomes import SessionOutcome
 
 FEWEST_CLOSERS = 5
 _SIMULATED_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1, 3 / 2, 2)
@@ -36,7 +36,7 @@ class Replay:
     tokens_per_unit: int | None
 
 
-def finishing_cost(outcomes: Sequence[Outcome]) -> Cost | None:
+def finishing_cost(outcomes: Sequence[SessionOutcome]) -> Cost | None:
     after_notice = (
         each.tokens - each.nudged_at for each in outcomes if each.nudged_at is not None and each.ended == "clean"
     )
@@ -49,7 +49,7 @@ def assumed_finishing_cost(typical_closer: int) -> Cost:
     return Cost(ceil(typical_closer / 10), "a tenth of the typical closer", sessions=0)
 
 
-def start_up_cost(outcomes: Sequence[Outcome]) -> Cost:
+def start_up_cost(outcomes: Sequence[SessionOutcome]) -> Cost:
     """Return what a session spends before it can do any work."""
     return (
         _typical((each.before_first_edit for each in outcomes), "the spend before the first edit")
@@ -65,12 +65,12 @@ def prescribe(largest_closer: int, finishing: Cost) -> Prescription:
     return Prescription(wrap_up, 2 * finishing.tokens, wrap_up + 2 * finishing.tokens)
 
 
-def simulate(outcomes: Sequence[Outcome], start_up: int, prescribed: int, in_force: int | None) -> list[Replay]:
+def simulate(outcomes: Sequence[SessionOutcome], start_up: int, prescribed: int, in_force: int | None) -> list[Replay]:
     ceilings = {ceil(prescribed * share) for share in _SIMULATED_SHARES} | {in_force or prescribed}
     return [_replay(outcomes, start_up, ceiling) for ceiling in sorted(ceilings)]
 
 
-def _replay(outcomes: Sequence[Outcome], start_up: int, ceiling: int) -> Replay:
+def _replay(outcomes: Sequence[SessionOutcome], start_up: int, ceiling: int) -> Replay:
     """A closer that passes the ceiling restarts until its work is done. Any other session stops there."""
     tokens = restarts = 0
     for each in outcomes:

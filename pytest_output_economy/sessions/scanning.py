@@ -14,8 +14,8 @@ import msgspec
 
 from ..errors import InputError
 from . import readers
-from .parts import Part
-from .readers.rows import Skipped
+from .parts import SessionPart
+from .readers.rows import SkippedRows
 from .tools import Options
 
 BYTES_PER_PROCESS = 16 * 2**20
@@ -35,12 +35,12 @@ class Scanned(msgspec.Struct):
 
     file: File
     format: str
-    parts: list[Part]
-    skipped: Skipped
+    parts: list[SessionPart]
+    skipped: SkippedRows
 
     @classmethod
     def of(cls, file: File, reading: readers.Reading) -> "Scanned":
-        parts = [Part.of(session, keys_are_local=reading.format == "codex") for session in reading.sessions]
+        parts = [SessionPart.of(session, keys_are_local=reading.format == "codex") for session in reading.sessions]
         return cls(file, reading.format, parts, reading.skipped)
 
 

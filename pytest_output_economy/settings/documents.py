@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..wording import suggestion
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -42,14 +43,6 @@ def validate(document: Any, schema: str, source: object, within: str = "") -> No
     assert error is not None
     place = _place(document, error, within)
     raise InputError(f"{source}: {place + ': ' if place else ''}{_explain(error)}")
-
-
-def suggestion(word: str, known: list[str]) -> str:
-    """Return the sentence that follows "unknown X": the nearest known word, or all of them."""
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(word, known, n=1)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Known: {', '.join(known)}."
 
 
 @cache

@@ -1,20 +1,18 @@
 """Get one reply from one model: a command, or an OpenAI-compatible endpoint."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..capture.command import run
 from ..errors import OutputEconomyError
+from ..secrets import secret_variables
 
 #: One table of the `models` setting.
 Model = Mapping[str, Any]
 
 REPEAT_VARIABLE = "OUTPUT_ECONOMY_REPEAT"
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_SECRET = 8
 _OWN_HEADERS = ("accept", "content-type", "user-agent")
 
 
@@ -89,11 +87,8 @@ async def _complete(model: Model, prompt: str, key: str) -> str:
 
 def _without_keys(text: str, model: Model) -> str:
     """Hide the model's key, and whatever else in the environment is named like one: a command may print its own."""
-    secrets = {
-        value.strip()
-        for name, value in os.environ.items()
-        if name == model.get("key_env") or (_SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET)
-    }
+    secrets = {value.strip() for value in secret_variables(os.environ).values()}
+    secrets.add(os.environ.get(model.get("key_env", ""), "").strip())
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, "<key>")
     return text

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import InputError, MeasureError
 from ..metrics.document import Document, read
-from ..metrics.places import Places
+from ..metrics.path_placeholders import PathPlaceholders
 from ..metrics.sample import Sample
 from ..metrics.selectors import select
 from .results import ProbeResult
@@ -48,13 +48,13 @@ class _Attempt:
 
 
 def run_probe(
-    probe: Probe, action: Callable[[], object], to_sample: Callable[[object], Sample], places: Places
+    probe: Probe, action: Callable[[], object], to_sample: Callable[[object], Sample], placeholders: PathPlaceholders
 ) -> ProbeResult:
     """Time `action`. It fails by raising, or by returning what `to_sample` takes for an error."""
     try:
-        attempts = [_attempt(action, to_sample, places) for _ in range(probe.warmup + probe.runs)][probe.warmup :]
+        attempts = [_attempt(action, to_sample, placeholders) for _ in range(probe.warmup + probe.runs)][probe.warmup :]
     except InputError as error:
-        return probe.unavailable(places.hide(str(error)))  # The tool could not be started, so it was never tried.
+        return probe.unavailable(placeholders.hide(str(error)))  # The tool could not be started, so it was never tried.
     # A tool that fails fast must not look quick.
     seconds = sorted(each.seconds for each in attempts if not each.failure)
     sizes = sorted(each.bytes for each in attempts if each.bytes is not None)
@@ -69,7 +69,9 @@ def run_probe(
     )
 
 
-def _attempt(action: Callable[[], object], to_sample: Callable[[object], Sample], places: Places) -> _Attempt:
+def _attempt(
+    action: Callable[[], object], to_sample: Callable[[object], Sample], placeholders: PathPlaceholders
+) -> _Attempt:
     start = perf_counter()
     try:
         value = action()
@@ -82,7 +84,7 @@ def _attempt(action: Callable[[], object], to_sample: Callable[[object], Sample]
     seconds = perf_counter() - start
     try:
         sample = to_sample(value)
-        documents = [read(part, places) for part in sample.parts]
+        documents = [read(part, placeholders) for part in sample.parts]
     except MeasureError:
         # It returned nothing that an agent reads, such as None, or a command whose output was not captured.
         return _Attempt(seconds, failure=_exit_code(value))

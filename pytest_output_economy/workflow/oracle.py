@@ -10,7 +10,7 @@ from ..metrics.facts import canonical_ref
 from ..metrics.measurement import Measurement
 from ..metrics.selectors import check_selector
 from ..wording import first
-from .output import Output
+from .output import StepOutput
 from .recovery import recovery_gaps
 
 #: The key of a step's own output, among its projections.
@@ -36,7 +36,7 @@ class Step:
     surfaced: tuple[str, ...]
     uses: tuple[Use, ...]
     retry_of: str | None
-    _output: Output = field(repr=False, compare=False)
+    _output: StepOutput = field(repr=False, compare=False)
 
     def __getattr__(self, name: str) -> Any:
         if name not in Measurement.__struct_fields__:
@@ -102,7 +102,11 @@ class Oracle:
             raise MeasureError(f"The step {name!r} retries {retry_of!r}, which is not an error. Give that error=True.")
 
     def _add(
-        self, name: str, checked: Mapping[str, tuple[Measurement, Output]], uses: Sequence[str], retry_of: str | None
+        self,
+        name: str,
+        checked: Mapping[str, tuple[Measurement, StepOutput]],
+        uses: Sequence[str],
+        retry_of: str | None,
     ) -> Step:
         """Take the next step. `checked` is by projection, and the main one stands for any that the step lacks."""
         traced = tuple(map(self._trace, uses))

@@ -6,16 +6,16 @@ from typing import Any
 from ..metrics.document import Document, read
 from ..metrics.facts import canonical_ref, find_refs
 from ..metrics.measurement import Measurement
-from ..metrics.places import NOWHERE
+from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.sample import Sample
 from ..metrics.selectors import select
 
 
-class Output:
+class StepOutput:
     """`retires` select the refs that it withdraws, and `retired` has their canonical forms."""
 
     def __init__(self, sample: Sample, retires: tuple[str, ...]) -> None:
-        self.documents: list[Document] = [read(part, NOWHERE) for part in sample.parts]
+        self.documents: list[Document] = [read(part, NO_PLACEHOLDERS) for part in sample.parts]
         self.retired = frozenset(map(canonical_ref, find_refs(self.documents, retires)))
 
     def refs(self, measurement: Measurement) -> dict[str, str]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..metrics.facts import canonical_ref
-from ..metrics.measurement import Measurement
-from ..metrics.places import Places
+from ..metrics.path_placeholders import PathPlaceholders
 from .oracle import Step
 
 _ELEMENT = re.compile(r"e\d+")
@@ -33,24 +32,23 @@ class Question:
     scrubbed: bool
 
 
-def questions(steps: Iterable[Step], wordings: Mapping[str, Wording], help: str, places: Places) -> Iterator[Question]:
+def questions(
+    steps: Iterable[Step], wordings: Mapping[str, Wording], help: str, placeholders: PathPlaceholders
+) -> Iterator[Question]:
     """Yield a question for each step that uses a ref, retries, or has its own `expect`."""
     transcript = [help.rstrip()] if help else []
     seen: dict[str, None] = {}
     for step in steps:
         wording = wordings[step.name]
         if step.uses or step.retry_of or wording.expect:
-            yield _question(step, wording, "\n\n".join(transcript), seen, places)
-        transcript.append(f"[{step.name}]\n{shown_text(step.measurement).rstrip()}")
+            yield _question(step, wording, "\n\n".join(transcript), seen, placeholders)
+        transcript.append(f"[{step.name}]\n{step.measurement.shown_text.rstrip()}")
         seen |= dict.fromkeys(map(canonical_ref, step.measurement.handles))
 
 
-def shown_text(measurement: Measurement) -> str:
-    """Return the measured text as a model reads it: streams run on into each other, and blocks each start a line."""
-    return measurement.text if measurement.kind == "command" else "\n".join(part.content for part in measurement.parts)
-
-
-def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str], places: Places) -> Question:
+def _question(
+    step: Step, wording: Wording, shown: str, seen: Iterable[str], placeholders: PathPlaceholders
+) -> Question:
     if step.retry_of and not wording.expect:
         task = (
             f"{wording.task or f'The step {step.retry_of!r} failed.'} Reply RETRY if the call can be repeated now, "
@@ -58,7 +56,7 @@ def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str], pla
         )
         forbid = (r"(?i)\bstop\b", *wording.forbid)
         return Question(step.name, shown, task, (r"(?i)\bretry\b",), forbid, scrubbed=False)
-    used = {canonical_ref(places.hide(use.ref)): use for use in step.uses}
+    used = {canonical_ref(placeholders.hide(use.ref)): use for use in step.uses}
     # Or a reply that lists every ref would pass.
     others = [ref for ref in seen if ref not in used] if used else []
     task = wording.task or f"Do the next step, {step.name!r}, with the refs it needs. If none fits, reply OBSERVE."

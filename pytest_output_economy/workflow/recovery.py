@@ -9,7 +9,7 @@ from ..metrics.columns import Columns
 from ..metrics.document import RECOVERY_KEYS
 from ..metrics.facts import COLOUR
 from ..metrics.selectors import is_present, regex
-from .output import Output
+from .output import StepOutput
 
 DEFAULT_RECOVERY = ("code", "session", "refsGeneration", "retriable", "hint")
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|_")
@@ -17,7 +17,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|_")
 _ADVICE = ("hint", "warning")
 
 
-def recovery_gaps(output: Output, fields: Sequence[str]) -> list[str]:
+def recovery_gaps(output: StepOutput, fields: Sequence[str]) -> list[str]:
     """Return a phrase for each field that an error lacks, and for a `retriable` that is not true."""
     gaps = []
     for field in fields:
@@ -29,7 +29,7 @@ def recovery_gaps(output: Output, fields: Sequence[str]) -> list[str]:
     return gaps
 
 
-def recovery_keeps(output: Output, fields: Sequence[str]) -> dict[str, str]:
+def recovery_keeps(output: StepOutput, fields: Sequence[str]) -> dict[str, str]:
     """Return a keep for each field that an error carries in a form that `check` would not keep by itself."""
     keeps = {}
     for field in fields:
@@ -40,7 +40,7 @@ def recovery_keeps(output: Output, fields: Sequence[str]) -> dict[str, str]:
     return keeps
 
 
-def _values(output: Output, field: str) -> Iterator[Any]:
+def _values(output: StepOutput, field: str) -> Iterator[Any]:
     for document in output.documents:
         text = document.text
         if document.columns:

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_output_economy.context import frontmatter, markdown
+from pytest_output_economy import markdown
 from pytest_output_economy.context.fixing import fix
-from pytest_output_economy.context.hosts import HOSTS
-from pytest_output_economy.context.rewrite import Draft
+from pytest_output_economy.context.rewrite import FileDraft
 from pytest_output_economy.context.scope import Scope, context_of
 from pytest_output_economy.context.tree import Tree
+from pytest_output_economy.hosts.table import HOSTS
 
 RULE = "You must run the tests before a push, unless only the docs changed."
 PADDED = (
@@ -37,7 +37,7 @@ def fixed(project, files):
 
 
 def rewritten(text, brackets=False):
-    draft = Draft(text)
+    draft = FileDraft(text)
     draft.unpad_tables()
     if brackets:
         draft.bracket_tables()
@@ -173,7 +173,7 @@ def heard(root):
 
 
 def untouchable(text):
-    head, body = frontmatter.split(text)
+    head, body = markdown.split_front_matter(text)
     return head, [block.text for block in markdown.blocks(body) if block.kind in markdown.CODE]
 
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from pytest_output_economy.context.hosts import HOSTS
 from pytest_output_economy.errors import InputError
+from pytest_output_economy.hosts.table import HOSTS
 
 SKILL = "---\nname: deploy\ndescription: Ship a release.\n---\nA long body. @notes.md\n"
 
@@ -32,6 +32,7 @@ def test_each_host_reads_its_own_files(files, loaded):
             ["web/AGENTS.md", "web/CLAUDE.md"],
         ),
         "gemini-cli": (["GEMINI.md"], []),
+        "opencode": (["AGENTS.md"], ["web/AGENTS.md"]),
     }
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import pytest_output_economy
-from pytest_output_economy.context.hosts import HOSTS
+from pytest_output_economy.hosts.table import HOSTS
 
 ENTRY = '[[context]]\nhost = "claude-code"\n'
 HANDOFF = "## Done\nThe parser.\n## Open\nRetries.\n## Worktrees\nNone\n## Blockers\nNone\n"

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from pytest_output_economy.gate.baseline import parse_baseline, write_baseline
-from pytest_output_economy.gate.project import decide, load_standing
+from pytest_output_economy.gate.project import decide, load_inputs
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
 from pytest_output_economy.settings import load
@@ -55,9 +55,9 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_file_and_no_litter(tmp_pat
 
 
 def test_two_narrowed_updates_that_overlap_keep_each_others_entries(project):
-    started = [load_standing(load(project.root), {}, Mode.UPDATE) for _ in "ab"]
-    for name, standing in zip("ab", started, strict=True):
-        assert decide(standing, Run((Record(name, {"bytes": 1}),), narrowed=("-k",)), Mode.UPDATE).written
+    started = [load_inputs(load(project.root), {}, Mode.UPDATE) for _ in "ab"]
+    for name, inputs in zip("ab", started, strict=True):
+        assert decide(inputs, Run((Record(name, {"bytes": 1}),), narrowed=("-k",)), Mode.UPDATE).written
     assert list(project.baseline) == ["a", "b"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_output_economy.gate.changes import Change, apply_waivers, compare
-from pytest_output_economy.gate.waivers import Waiver
+from pytest_output_economy.gate.waiver_files import Waiver
 
 
 def allows(change, waivers, merged=False):

@@ -7,10 +7,10 @@ import pytest
 
 from pytest_output_economy import measure
 from pytest_output_economy.gate.entry import entry_of
-from pytest_output_economy.gate.project import decide, load_standing
+from pytest_output_economy.gate.project import decide, load_inputs
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
-from pytest_output_economy.gate.waiving import carry_out, plan_waivers
+from pytest_output_economy.gate.waiver_plan import carry_out, plan_waivers
 from pytest_output_economy.settings import load
 
 NAMES = ("a", "b")
@@ -43,7 +43,7 @@ class History:
         return Run(tuple(Record(name, entry_of(measure("x" * size))) for name, size in self.sizes().items()))
 
     def verdict(self, mode, env=None):
-        return decide(load_standing(self.settings, env or {}, mode), self.run(), mode)
+        return decide(load_inputs(self.settings, env or {}, mode), self.run(), mode)
 
     def is_allowed(self):
         return all(size <= self.on_main[name] or size == self.waived.get(name) for name, size in self.sizes().items())
@@ -55,8 +55,8 @@ class History:
         assert self.verdict(Mode.UPDATE).passed == self.is_allowed()
 
     def waive(self):
-        standing = load_standing(self.settings, {}, Mode.UPDATE)
-        carry_out(plan_waivers(standing, self.run(), ["*"], "Meant.", losses=False, renamed_to=None), self.settings)
+        inputs = load_inputs(self.settings, {}, Mode.UPDATE)
+        carry_out(plan_waivers(inputs, self.run(), ["*"], "Meant.", losses=False, renamed_to=None), self.settings)
         for name, size in self.sizes().items():
             if size > self.on_main[name]:
                 self.waived[name] = size

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from pytest_output_economy.gate.base import Base
-from pytest_output_economy.gate.judge import Standing, judge
+from pytest_output_economy.gate.judge import GateInputs, judge
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
-from pytest_output_economy.gate.waivers import Waiver
+from pytest_output_economy.gate.waiver_files import Waiver
 from pytest_output_economy.settings import Settings
 
 CEILINGS = ("bytes", "lines", "media", "commands", "fallbacks", "retries")
@@ -30,7 +30,7 @@ KINDS = {
 def passes(surfaces, *waivers, merged=False):
     base = Base("main", "merge-base", entries={"page": ENTRY}, merged=merged)
     unspent = tuple(Waiver("page", "It is meant.", **fields) for fields in waivers)
-    inputs = Standing(Settings(Path()), base, base.entries, unspent)
+    inputs = GateInputs(Settings(Path()), base, base.entries, unspent)
     return judge(inputs, Run(tuple(Record(*each) for each in surfaces.items())), Mode.UPDATE).passed
 
 

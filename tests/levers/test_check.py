@@ -2,13 +2,13 @@ import itertools
 import json
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from pytest_output_economy.errors import CheckFailed, MeasureError
-from pytest_output_economy.metrics.places import Places
 from pytest_output_economy.plugin.fixture import OutputEconomy
-from pytest_output_economy.plugin.recorder import Recorder
+from pytest_output_economy.recorder import Recorder, RunOptions
 from pytest_output_economy.settings import Settings
 
 PAGE = "@e1 button    Save\n@e2 link      Home\n@e3 textbox   Name\nnext: abcdef\n"
@@ -20,11 +20,9 @@ def squeeze(text):
 
 
 @pytest.fixture
-def lever(request, tmp_path):
+def lever(tmp_path):
     """The method on a fixture of its own, so that these surfaces stay out of our baseline."""
-    return OutputEconomy(
-        request.config, Settings(tmp_path), Places(tmp_path, tmp_path, tmp_path), Recorder(False)
-    ).lever
+    return OutputEconomy(Recorder(Settings(tmp_path), RunOptions(tmp_path)), ExitStack(), tmp_path).lever
 
 
 def test_a_safe_lever_passes_and_reports_its_saving(lever):

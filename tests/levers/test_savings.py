@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from pytest_output_economy.levers import read_savings
 from pytest_output_economy.levers.ledgers import record_event, record_saving
 from pytest_output_economy.settings import Settings
 
@@ -45,3 +46,8 @@ def test_a_quota_snapshot_is_shown(project):
 def test_an_unusable_quota_snapshot_is_skipped(project, text, reason):
     project.write("q.json", text)
     project.cli("savings", "--quota=q.json").passes("Quota: skipped (q.json", reason)
+
+
+def test_the_settings_are_those_of_the_working_directory_by_default(project):
+    record_saving(Settings(project.root), "compaction", 900, 400)
+    assert read_savings().total.saved == 500

@@ -6,10 +6,10 @@ import pytest
 from pytest_output_economy import measure
 from pytest_output_economy.metrics.definition import Definition
 from pytest_output_economy.metrics.measuring import measure_sample
-from pytest_output_economy.metrics.places import Places
+from pytest_output_economy.metrics.path_placeholders import PathPlaceholders
 from pytest_output_economy.metrics.sample import Part, Sample
 
-PLACES = Places(Path("/home/zoë/my app"), Path("/var/pytest-of-zoe/pytest-1"), Path("/home/zoë"))
+PLACES = PathPlaceholders(Path("/home/zoë/my app"), Path("/var/pytest-of-zoe/pytest-1"), Path("/home/zoë"))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_folder_is_found_in_json_with_escapes():
 
 def test_a_one_word_folder_is_not_found_within_an_address():
     text = "/app/a.py https://example.invalid/app/a src/app/a"
-    assert Places(Path("/app"), home=Path("/")).hide(text) == text.replace("/app", "<root>", 1)
+    assert PathPlaceholders(Path("/app"), home=Path("/")).hide(text) == text.replace("/app", "<root>", 1)
 
 
 def test_measure_takes_the_working_directory_for_the_root(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ import typer
 import typer.testing
 
 from pytest_output_economy import MeasureError, measure
-from pytest_output_economy.metrics.demands import unmet_demands
+from pytest_output_economy.metrics.expectations import unmet_expectations
 
 
 class State(enum.StrEnum):
@@ -145,5 +145,5 @@ def test_a_member_that_is_not_json_is_named():
     ],
 )
 def test_an_error_must_be_expected_and_tell_something(value, options, problem):
-    problems = unmet_demands(measure(value, **options))
+    problems = unmet_expectations(measure(value, **options))
     assert problem in problems[0] if problem else problems == []

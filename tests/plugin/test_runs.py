@@ -182,3 +182,23 @@ def test_a_run_that_uses_nothing_of_ours_loads_nothing_of_ours(project):
         """,
     )
     project.pytest(subprocess=True).passes("1 passed")
+
+
+@pytest.mark.parametrize("value", ["no", "Off", "0", "false", ""])
+def test_an_update_variable_that_is_off_writes_nothing(project, value):
+    project.surface("page", "text")
+    project.pytest(env={"UPDATE_OUTPUT_ECONOMY_BASELINE": value}).passes()
+    assert not (project.root / "baselines").exists()
+
+
+def test_an_update_variable_that_is_neither_on_nor_off_is_an_error(project):
+    project.surface("page", "text")
+    project.pytest(env={"UPDATE_OUTPUT_ECONOMY_BASELINE": "maybe"}).exits(4, "'maybe'. Set it to 1 to update")
+    assert not (project.root / "baselines").exists()
+
+
+def test_the_gate_works_without_pytests_temporary_folders(project):
+    project.write("a.economy.toml", '[[surface]]\nname = "where"\nscratch = true\nfile = "{here}/page.txt"\n')
+    project.write("page.txt", "text")
+    project.update("-p", "no:tmpdir").passes()
+    assert project.baseline["where"]["bytes"] == 4

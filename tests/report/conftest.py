@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pytest_output_economy.gate.base import Base
-from pytest_output_economy.gate.judge import Standing, judge
+from pytest_output_economy.gate.judge import GateInputs, judge
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
 from pytest_output_economy.report.review import review
@@ -20,7 +20,7 @@ def reviewed():
             for name, entry in head.items()
         ]
         at_main = Base("main", "merge-base", "a1b2c3d" * 5, base)
-        standing = Standing(Settings(Path()), at_main, head if committed is None else committed, tuple(waivers))
-        return review(judge(standing, Run(tuple(records), **run), Mode.CHECK))
+        inputs = GateInputs(Settings(Path()), at_main, head if committed is None else committed, tuple(waivers))
+        return review(judge(inputs, Run(tuple(records), **run), Mode.CHECK))
 
     return make

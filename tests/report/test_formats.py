@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pytest_output_economy.gate.timeline import Timeline
-from pytest_output_economy.gate.waivers import Waiver
+from pytest_output_economy.gate.baseline_history import BaselineHistory
+from pytest_output_economy.gate.waiver_files import Waiver
 from pytest_output_economy.report.formats import annotations, html, markdown, text
 from pytest_output_economy.report.formats import json as json_format
 from pytest_output_economy.report.formats.treemap import treemap
@@ -46,7 +46,7 @@ def review_of(reviewed, word):
 
 
 def render_html(review):
-    return html.render(review, Timeline())
+    return html.render(review, BaselineHistory())
 
 
 @pytest.mark.parametrize("render", [text.render, markdown.render, render_html, json_format.render])

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pytest_output_economy.gate.timeline import Timeline
-from pytest_output_economy.gate.waivers import Waiver
+from pytest_output_economy.gate.baseline_history import BaselineHistory
+from pytest_output_economy.gate.waiver_files import Waiver
 from pytest_output_economy.report.formats import html, markdown, text
 from pytest_output_economy.report.formats import json as json_format
 
@@ -39,7 +39,9 @@ WAIVERS = [
     Waiver("i.waived-loss", "There is one page.", drops=("cursor",), file="w.toml"),
 ]
 FOR_PEOPLE = pytest.mark.parametrize(
-    "render", [text.render, markdown.render, lambda review: html.render(review, Timeline())], ids=["text", "md", "html"]
+    "render",
+    [text.render, markdown.render, lambda review: html.render(review, BaselineHistory())],
+    ids=["text", "md", "html"],
 )
 
 
@@ -107,8 +109,8 @@ def test_a_report_shows_the_extras_of_a_run(reviewed, render):
 
 def test_a_total_of_tokens_is_shown_only_when_every_surface_has_a_count(reviewed):
     entries, counted = {"a": {"bytes": 9}, "b": {"bytes": 9}}, {"tokens": 4, "tokenizer": "o200k"}
-    assert "<dt>Tokens" not in html.render(reviewed(entries, entries, extras={"a": counted}), Timeline())
-    page = html.render(reviewed(entries, entries, extras={"a": counted, "b": counted}), Timeline())
+    assert "<dt>Tokens" not in html.render(reviewed(entries, entries, extras={"a": counted}), BaselineHistory())
+    page = html.render(reviewed(entries, entries, extras={"a": counted, "b": counted}), BaselineHistory())
     assert "<dt>Tokens (o200k)</dt><dd>8</dd>" in page
 
 
@@ -117,10 +119,10 @@ def test_a_workflow_counts_once_and_its_context_adds_up_step_by_step(reviewed):
     entries = {"workflow.w": whole, "workflow.w.z": {"bytes": 10}, "workflow.w.a": {"bytes": 20}}
     review = reviewed(entries, entries)
     assert review.after == 30
-    assert '<td>a</td><td class="number">20</td><td class="number">30</td>' in html.render(review, Timeline())
+    assert '<td>a</td><td class="number">20</td><td class="number">30</td>' in html.render(review, BaselineHistory())
 
 
 def test_with_no_base_the_comparison_is_unavailable(reviewed):
     review = reviewed({}, {"empty": {"bytes": 0}})
-    assert "<dd>unavailable</dd>" in html.render(review, Timeline())
+    assert "<dd>unavailable</dd>" in html.render(review, BaselineHistory())
     assert json.loads(json_format.render(review))["bytes"]["base"] is None

@@ -69,7 +69,7 @@ def test_a_row_over_the_limit_is_skipped_whole(money, monkeypatch):
 @pytest.mark.parametrize("size", [1, 7, 150, 301])
 def test_where_a_block_ends_changes_nothing(size):
     content = b"\xef\xbb\xbf" + b"".join(b'{"n":%d,"text":"%s"}\r\n' % (n, b"x" * n) for n in range(200)) + b'{"n":'
-    file, skipped = io.BytesIO(content), rows.Skipped()
+    file, skipped = io.BytesIO(content), rows.SkippedRows()
     file.name = "a.jsonl"
     read = rows.read_rows(file, msgspec.json.Decoder(dict), skipped, size)
     assert ([row["n"] for row in read], skipped.torn) == (list(range(200)), 1)
@@ -150,7 +150,7 @@ def test_several_processes_give_what_one_gives(run, command, threads):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
     screen, device = os.openpty()
-    half = scanning.Scanned(scanning.File("a", 50_000_000, True), "codex", [], rows.Skipped())
+    half = scanning.Scanned(scanning.File("a", 50_000_000, True), "codex", [], rows.SkippedRows())
     with os.fdopen(device, "w") as terminal, os.fdopen(screen, "rb", 0) as reader, monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", terminal)
         assert list(progress(iter([half, half]), 100_000_000)) == [half, half]

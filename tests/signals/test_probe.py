@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 
 from pytest_output_economy import MeasureError
-from pytest_output_economy.metrics.places import NOWHERE
+from pytest_output_economy.metrics.path_placeholders import NO_PLACEHOLDERS
 from pytest_output_economy.metrics.values import to_sample
 from pytest_output_economy.signals.probe import Probe, run_probe
 
@@ -19,7 +19,7 @@ def probe(*outcomes, warmup=0):
         outcome = next(pending)
         return outcome() if callable(outcome) else outcome
 
-    return run_probe(Probe("p", len(outcomes) - warmup, warmup=warmup), action, to_sample, NOWHERE)
+    return run_probe(Probe("p", len(outcomes) - warmup, warmup=warmup), action, to_sample, NO_PLACEHOLDERS)
 
 
 def tool_error(text):

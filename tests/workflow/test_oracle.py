@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -6,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_output_economy import CheckFailed, MeasureError
-from pytest_output_economy.metrics.places import Places
 from pytest_output_economy.plugin.fixture import OutputEconomy
-from pytest_output_economy.plugin.recorder import Recorder
+from pytest_output_economy.recorder import Recorder
 from pytest_output_economy.settings import Settings
 
 ERROR = {"code": "TIMEOUT", "session": "s1", "refsGeneration": 0, "retriable": True, "hint": "Wait longer."}
@@ -16,12 +16,12 @@ ROOT = Path("/srv/shop").absolute()
 
 
 @pytest.fixture(scope="module")
-def workflow(request):
+def workflow():
     """Opens a workflow whose records go nowhere."""
 
     def open_workflow(table=None, **options):
         settings = Settings(ROOT, "pyproject.toml", table or {})
-        return OutputEconomy(request.config, settings, Places(ROOT), Recorder(sending=False)).workflow("w", **options)
+        return OutputEconomy(Recorder(settings), ExitStack(), ROOT).workflow("w", **options)
 
     return open_workflow
 

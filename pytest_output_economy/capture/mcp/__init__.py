@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from importlib import import_module, metadata
 
 from ...errors import InputError
+from ...errors import __tracebackhide__ as __tracebackhide__
+from ...files import StrPath
 from ..environment import Overrides
-from ..process import DEFAULT_TIMEOUT, StrPath, words_of
-from ..process import __tracebackhide__ as __tracebackhide__
+from ..process import DEFAULT_TIMEOUT, words_of
 from .connection import Connection
 from .links import HttpLink, InProcessLink, Link
 from .server import Server

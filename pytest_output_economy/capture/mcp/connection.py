@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ...errors import __tracebackhide__ as __tracebackhide__
 from ..process import CaptureFailed
-from ..process import __tracebackhide__ as __tracebackhide__
 from .links import Link
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _PARSE_ERROR = -32700
 
 
 @dataclass(frozen=True)
-class Answer:
+class WireResponse:
     """A response as it was on the wire. `flaw` is why the SDK rejects the result, if it does."""
 
     result: dict[str, Any] | None = None
@@ -51,12 +51,12 @@ class Connection:
         self._thread.start()
         self.session = self._await(self._opened, "the handshake")
 
-    def request(self, what: str, send: Send) -> Answer:
+    def request(self, what: str, send: Send) -> WireResponse:
         """Return the answer to the request that `send` makes. `what` names it in messages."""
         with self._one_at_a_time:
             if self._refusal:
                 raise CaptureFailed(self._refusal)
-            answer: Future[Answer] = Future()
+            answer: Future[WireResponse] = Future()
             with suppress(RuntimeError):  # The loop has closed, and `_ended` says why.
                 self._loop.call_soon_threadsafe(self._start_request, send, answer)
             return self._await(answer, what)
@@ -124,22 +124,22 @@ class Connection:
             self._wire_result = result
         return result
 
-    def _start_request(self, send: Send, answer: Future[Answer]) -> None:
+    def _start_request(self, send: Send, answer: Future[WireResponse]) -> None:
         self._asking = self._loop.create_task(self._ask(send, answer))
 
-    async def _ask(self, send: Send, answer: Future[Answer]) -> None:
+    async def _ask(self, send: Send, answer: Future[WireResponse]) -> None:
         from mcp import MCPError
         from pydantic import ValidationError
 
         self._wire_result = None
         try:
             await send(self.session)
-            answer.set_result(Answer(self._wire_result))
+            answer.set_result(WireResponse(self._wire_result))
         except Exception as error:
             if isinstance(error, ValidationError) and self._wire_result is not None:
-                answer.set_result(Answer(self._wire_result, flaw=_first_flaw(error)))
+                answer.set_result(WireResponse(self._wire_result, flaw=_first_flaw(error)))
             elif type(error) is MCPError and error.code != _PARSE_ERROR and not self._link.fault():
-                answer.set_result(Answer(error=error.error.model_dump(mode="json", exclude_none=True)))
+                answer.set_result(WireResponse(error=error.error.model_dump(mode="json", exclude_none=True)))
             else:
                 answer.set_exception(error)
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ...errors import InputError
+from ...errors import __tracebackhide__ as __tracebackhide__
 from ..process import MAX_BYTES
-from ..process import __tracebackhide__ as __tracebackhide__
 
 if TYPE_CHECKING:
     from httpx2 import Response

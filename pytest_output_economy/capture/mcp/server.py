@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgspec
 
 from ...errors import InputError
-from ..process import __tracebackhide__ as __tracebackhide__
+from ...errors import __tracebackhide__ as __tracebackhide__
 from .connection import Connection, Send
 
 MAX_PAGES = 1000

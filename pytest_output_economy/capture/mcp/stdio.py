@@ -16,9 +16,10 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
+from ...errors import __tracebackhide__ as __tracebackhide__
+from ...files import StrPath
 from ..environment import Overrides
-from ..process import MAX_BYTES, TAIL_BYTES, StrPath, chunks, end_group, start, tail
-from ..process import __tracebackhide__ as __tracebackhide__
+from ..process import MAX_BYTES, TAIL_BYTES, chunks, end_group, start, tail
 from .links import Link
 
 if TYPE_CHECKING:

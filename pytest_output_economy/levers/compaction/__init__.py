@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 from ...settings import Settings
-from ..frame import apply, in_force
+from ..fail_open import apply, in_force
 from .masking import mask_stream
 from .summary import summarise
 

@@ -65,7 +65,7 @@ def _as_left(line: str) -> str:
     return shorten(line, _LONGEST_LINE)
 
 
-class Lines:
+class LogLines:
     """An iterator over lines that can look ahead. `number` is that of the line last taken."""
 
     def __init__(self, blocks: Iterable[list[str]]) -> None:
@@ -73,7 +73,7 @@ class Lines:
         self._waiting: deque[str] = deque()
         self.number = 0
 
-    def __iter__(self) -> "Lines":
+    def __iter__(self) -> "LogLines":
         return self
 
     def __next__(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from .secrets import KEY_BEGINS, LONGEST, Secret, find_secrets, secret_values
+from ...secrets import KEY_BEGINS, LONGEST, Secret, find_secrets, secret_values
 
 # Colour inside a secret would hide it from the search, so terminal codes go first.
 _TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-B]|[78=>])")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...settings import Settings
-from ..frame import attempt
+from ..fail_open import attempt
 from ..ledgers import FAILED_SHELL_LIMIT, SHELL_LIMIT, record_failure, record_saving
 from .logs import Log
 from .masking import mask_stream
@@ -19,7 +19,7 @@ from .summary import Summary, summarise
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     """`log_bytes` is the size of the masked output. It and `log` are None where no log was kept."""
 
     exit_code: int
@@ -31,7 +31,7 @@ class Outcome:
 
 def run_compacted(
     command: Sequence[str], settings: Settings, show: Callable[[bytes], None], escape: Callable[[str], str]
-) -> Outcome:
+) -> RunOutcome:
     """Pass `show` what the reader should get. An OSError means that the command could not be started."""
     with ExitStack() as stack:
         child = stack.enter_context(started(command, subprocess.PIPE))
@@ -41,7 +41,7 @@ def run_compacted(
             show(piece)
         code = child.wait()
         if log is None:
-            return Outcome(exit_code(code))
+            return RunOutcome(exit_code(code))
 
         def summarised() -> Summary:
             log.keep()
@@ -54,7 +54,7 @@ def run_compacted(
         else:
             show(text := summary.text.encode(errors="replace"))
             record_saving(settings, "compaction", log.size, len(text), FAILED_SHELL_LIMIT if code else SHELL_LIMIT)
-        return Outcome(exit_code(code), summary.text is not None, summary.tools, str(log.path), log.size)
+        return RunOutcome(exit_code(code), summary.text is not None, summary.tools, str(log.path), log.size)
 
 
 def _write_log(pieces: Iterator[bytes], settings: Settings, stack: ExitStack) -> tuple[Log | None, Iterator[bytes]]:

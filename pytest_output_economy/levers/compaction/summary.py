@@ -11,8 +11,8 @@ from typing import BinaryIO
 from .excerpt import Excerpt
 from .failures import Findings
 from .layout import lay_out
-from .lines import Lines, blocks_of
-from .tools import READERS, Reader
+from .lines import LogLines, blocks_of
+from .tools import READERS, LogReader
 
 #: A summary has fewer characters than this, which is what hosts show of a command that failed.
 LIMIT = 10_000
@@ -39,7 +39,7 @@ def summarise(
     findings, excerpt = Findings(), Excerpt()
     readers = [reader(findings) for reader in _readers_for(log)]
     if readers:
-        _read(Lines(_relative(blocks_of(log), folder)), readers, excerpt)
+        _read(LogLines(_relative(blocks_of(log), folder)), readers, excerpt)
     if not (findings.causes or findings.totals):
         log.seek(0)
         if size <= _WORTH_CUTTING and b"\r" not in log.read().replace(b"\r\n", b""):
@@ -66,9 +66,9 @@ def _fits(text: str, size: int) -> bool:
     return len(text) < LIMIT and (size < LIMIT or len(text.encode(errors="replace")) < size)
 
 
-def _readers_for(log: BinaryIO) -> list[type[Reader]]:
+def _readers_for(log: BinaryIO) -> list[type[LogReader]]:
     """Tools are told by what they print, not by the command, which may be `make` or a script that runs several."""
-    found: set[type[Reader]] = set()
+    found: set[type[LogReader]] = set()
     last = ""
     for block in filter(None, blocks_of(log)):
         text = "\n".join(["", last, *block, ""])
@@ -77,7 +77,7 @@ def _readers_for(log: BinaryIO) -> list[type[Reader]]:
     return [reader for reader in READERS if reader in found]
 
 
-def _read(lines: Lines, readers: list[Reader], excerpt: Excerpt) -> None:
+def _read(lines: LogLines, readers: list[LogReader], excerpt: Excerpt) -> None:
     for line in lines:
         if line.strip() and not any(reader.read(line, lines) for reader in readers):
             excerpt.add(lines.number, line)

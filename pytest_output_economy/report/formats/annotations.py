@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from posixpath import normpath
 
-from ...wording import clip, count, inert
+from ...wording import clip, count, escape_controls
 from ..review import Review, Tone
 from .text import row_lines
 
@@ -47,4 +47,4 @@ def _command(level: str, message: str, properties: dict[str, str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return inert(text)[:_MOST_CHARACTERS].replace("%", "%25").replace("\n", "%0A")
+    return escape_controls(text)[:_MOST_CHARACTERS].replace("%", "%25").replace("\n", "%0A")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import accumulate
 
+from ...gate.baseline_history import BaselineHistory, own_bytes
 from ...gate.entry import Entry
-from ...gate.timeline import Timeline, own_bytes
 from ...wording import clip
+from ..baseline_history import point_summary, reasons, timeline_notes
 from ..pages import render_page
 from ..review import Review
-from ..timeline import point_summary, reasons, timeline_notes
 from .treemap import treemap
 
 _MOST_ROWS = 50
@@ -28,14 +28,14 @@ class Turn:
     base: int | None
 
 
-def render(review: Review, timeline: Timeline) -> str:
+def render(review: Review, timeline: BaselineHistory) -> str:
     candidate, base = review.verdict.candidate, review.verdict.base.entries
     wholes = [name for name, entry in candidate.items() if "steps" in entry]
     shown = nlargest(
         _MOST_WORKFLOWS, wholes, key=lambda name: (candidate[name] != base.get(name), candidate[name]["bytes"])
     )
     return render_page(
-        "review.html",
+        "report/formats/review.html",
         review=review,
         verdict=review.verdict,
         most_rows=_MOST_ROWS,

@@ -1,18 +1,15 @@
 """The review for programs. It is the one format that leaves no surface out."""
 
-import re
 from typing import Any
 
 import msgspec
 
 from ...gate.changes import Change
 from ...gate.verdict import Finding
+from ...wording import escape_json_controls
 from ..review import Review
 
 VERSION = 1
-
-# What JSON leaves bare, and a terminal or a CI runner obeys. An escape reads back as the same string.
-_COMMANDS = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def render(review: Review) -> str:
@@ -36,10 +33,7 @@ def render(review: Review) -> str:
         "extras": review.extras,
         "tables": review.tables,
     }
-    text = msgspec.json.encode(data).decode().replace("##", "#\\u0023")
-    if not text.isascii() or "\x7f" in text:
-        text = _COMMANDS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-    return text + "\n"
+    return escape_json_controls(msgspec.json.encode(data).decode()) + "\n"
 
 
 def _finding_data(finding: Finding) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...wording import clip, inert
-from ..review import Group, Review, Row
+from ...wording import clip, escape_controls
+from ..review import Group, Review, SurfaceRow
 from ..tables import Table
 
 #: GitHub refuses a comment of more than 65,536 characters, and no reviewer reads one.
@@ -20,7 +20,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", "@": "@\u200b"})
 def render(review: Review, most_bytes: int = MOST_BYTES) -> str:
     """Return the fullest report that fits in `most_bytes`, or else the shortest."""
     for most_rows in _ROWS:
-        report = inert("\n\n".join(_blocks(review, most_rows))) + "\n"
+        report = escape_controls("\n\n".join(_blocks(review, most_rows))) + "\n"
         if len(report.encode()) <= most_bytes:
             break
     return report
@@ -62,11 +62,11 @@ def _group_blocks(review: Review, group: Group, most_rows: int) -> Iterator[str]
     yield from (prose(line) for line in (group.rest(most_rows), group.advice) if line)
 
 
-def _change_cell(row: Row) -> str:
+def _change_cell(row: SurfaceRow) -> str:
     return "<br>".join([*map(prose, row.phrases), *(code(line.strip()) for line in row.details)])
 
 
-def _last_cell(row: Row) -> str:
+def _last_cell(row: SurfaceRow) -> str:
     lines = [f"{prose(waiver.reason)}<br><sub>{prose(waiver.file)}</sub>" for waiver in row.waivers]
     if row.advice:
         words, _, command = row.advice.partition(": ")

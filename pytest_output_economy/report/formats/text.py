@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...wording import clip, inert
-from ..review import Group, Review, Row
+from ...wording import clip, escape_controls
+from ..review import Group, Review, SurfaceRow
 from ..tables import table_lines
 from ..terminal import MOST_SURFACES
 
@@ -13,10 +13,10 @@ def render(review: Review) -> str:
     blocks += (list(_group_lines(review, group)) for group in review.groups)
     blocks += map(table_lines, review.tables)
     blocks.append([review.totals])
-    return inert("\n\n".join("\n".join(block) for block in blocks)) + "\n"
+    return escape_controls("\n\n".join("\n".join(block) for block in blocks)) + "\n"
 
 
-def row_lines(row: Row) -> Iterator[str]:
+def row_lines(row: SurfaceRow) -> Iterator[str]:
     """Yield a surface's name and changes on one line, and the rest indented below it."""
     yield f"{row.name}  {'; '.join(row.phrases)}"
     yield from (f"  {line}" for line in row.details)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...gate.baseline import Entries
-from ...gate.timeline import own_bytes
+from ...gate.baseline_history import own_bytes
 
 _MOST_SURFACES = 60
 _MOST_PARTS = 24

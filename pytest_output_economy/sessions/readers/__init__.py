@@ -9,13 +9,13 @@ import msgspec
 from ..model import Session
 from ..tools import Options
 from . import atif, claude, codex, summary
-from .rows import Skipped, read_rows
+from .rows import SkippedRows, read_rows
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 _ROWS_TO_TRY = 1_000
 
-Reader = Callable[[BinaryIO, Options, Skipped], list[Session]]
-_READERS: dict[str, Reader] = {"claude-code": claude.read, "codex": codex.read, "summary": summary.read}
+TranscriptReader = Callable[[BinaryIO, Options, SkippedRows], list[Session]]
+_READERS: dict[str, TranscriptReader] = {"claude-code": claude.read, "codex": codex.read, "summary": summary.read}
 
 
 class Reading(NamedTuple):
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
     format: str
     sessions: list[Session]
-    skipped: Skipped
+    skipped: SkippedRows
 
 
 class _Sign(msgspec.Struct):
@@ -40,7 +40,7 @@ _SIGNS = msgspec.json.Decoder(_Sign)
 
 def read(path: str, options: Options) -> Reading:
     """Read one file, or raise OSError."""
-    skipped = Skipped()
+    skipped = SkippedRows()
     with open(path, "rb") as file:  # noqa: PTH123
         if format := _format_of(file):
             return Reading(format, _READERS[format](file, options, skipped), skipped)
@@ -49,7 +49,7 @@ def read(path: str, options: Options) -> Reading:
 
 
 def _format_of(file: BinaryIO) -> str:
-    failures = Skipped()
+    failures = SkippedRows()
     for number, row in enumerate(read_rows(file, _SIGNS, failures, block_size=1)):
         if row.payload and str(row.type) in codex.ROW_TYPES:
             return "codex"

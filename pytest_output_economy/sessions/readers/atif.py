@@ -12,7 +12,7 @@ from msgspec import Raw, Struct
 from ...files import printable
 from ..model import Call, Count, Dollars, Ending, Session, seconds
 from ..tools import Options, ToolLog, text_of
-from .rows import Skipped
+from .rows import SkippedRows
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 
@@ -87,7 +87,7 @@ _DOCUMENT = msgspec.json.Decoder(_Trajectory, strict=False)
 _STEP = msgspec.json.Decoder(_Step, strict=False)
 
 
-def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
+def read(path: Path, options: Options, skipped: SkippedRows) -> list[Session]:
     """Return nothing for a file that is not a trajectory."""
     if path.stat().st_size > MAX_DOCUMENT_BYTES:
         skipped.tear(f"it is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MiB for one JSON document")
@@ -103,7 +103,7 @@ def read(path: Path, options: Options, skipped: Skipped) -> list[Session]:
 
 
 def _sessions(
-    trajectory: _Trajectory, session_id: str, options: Options, skipped: Skipped, subagent: bool
+    trajectory: _Trajectory, session_id: str, options: Options, skipped: SkippedRows, subagent: bool
 ) -> Iterator[Session]:
     # Documents may share a session's id and each number its steps from 1, so the first step helps to name one.
     document = f"{session_id}/{trajectory.trajectory_id or crc32(b''.join(trajectory.steps[:2]))}"
@@ -139,7 +139,7 @@ def _sessions(
         yield from _sessions(embedded, session_id, options, skipped, subagent=True)
 
 
-def _steps(trajectory: _Trajectory, skipped: Skipped) -> Iterator[_Step]:
+def _steps(trajectory: _Trajectory, skipped: SkippedRows) -> Iterator[_Step]:
     for raw in trajectory.steps:
         try:
             yield _STEP.decode(raw)

@@ -12,7 +12,7 @@ from ...files import printable
 from ..closing import may_commit
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, Overwrite, ToolLog, decoded, text_of
-from .rows import Skipped, read_rows
+from .rows import SkippedRows, read_rows
 
 ROW_TYPES = {
     *("assistant", "user", "system", "progress", "attachment"),
@@ -27,14 +27,14 @@ class _CacheWrites(Struct, gc=False):
     ephemeral_1h_input_tokens: Count | None = 0
 
 
-class _Usage(Struct, gc=False):
+class _ClaudeUsage(Struct, gc=False):
     input_tokens: Count | None = 0
     cache_creation_input_tokens: Count | None = 0
     cache_read_input_tokens: Count | None = 0
     cache_creation: _CacheWrites | None = None
     output_tokens: Count | None = 0
     speed: str | None = None
-    iterations: "list[_Usage] | None" = None
+    iterations: "list[_ClaudeUsage] | None" = None
     type: str | None = None
     model: str | None = None
 
@@ -53,15 +53,15 @@ class _Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     content: Raw = Raw()
-    usage: _Usage | None = None
+    usage: _ClaudeUsage | None = None
 
 
 class _Progress(Struct, gc=False, rename="camel"):
-    message: "_Row | str | None" = None
+    message: "_ClaudeRow | str | None" = None
     agent_id: str | None = None
 
 
-class _Row(Struct, gc=False, rename="camel"):
+class _ClaudeRow(Struct, gc=False, rename="camel"):
     """Fields stand in the order that they are written in, which is how msgspec finds them soonest."""
 
     parent_uuid: str | None = None
@@ -81,11 +81,11 @@ class _Row(Struct, gc=False, rename="camel"):
     is_compact_summary: bool | None = None
 
 
-_ROWS = msgspec.json.Decoder(_Row)
+_ROWS = msgspec.json.Decoder(_ClaudeRow)
 _BLOCKS = msgspec.json.Decoder(list[_Block])
 
 
-def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
     transcript = _Transcript(printable(file.name), options)
     skipped.unknown += transcript.follow(read_rows(file, _ROWS, skipped))
     return transcript.sessions()
@@ -101,7 +101,7 @@ class _Transcript:
         self._every_tool = not options.commits_only
         self._calls: dict[str, Call] = {}
         #: For each call, the figures of its row with the most output.
-        self._usage: dict[str, _Usage] = {}
+        self._usage: dict[str, _ClaudeUsage] = {}
         self._by_session: dict[str | None, list[Call]] = defaultdict(list)
         #: For each session, the latest response of its main conversation, or None if that was an error.
         self._last: dict[str | None, _Message | None] = {}
@@ -109,7 +109,7 @@ class _Transcript:
         self._compacted: set[str] = set()
         self._nudged = False
 
-    def follow(self, rows: Iterable[_Row]) -> int:
+    def follow(self, rows: Iterable[_ClaudeRow]) -> int:
         """Return how many of the rows were unknown."""
         unknown = 0
         awaited, notice, inspect = self._tools.awaited, self._options.notice, self._options.inspect
@@ -117,7 +117,7 @@ class _Transcript:
             thread = ""
             if row.is_sidechain:
                 thread = row.agent_id or (self._inline_thread(row) if inspect else "subagent")
-            if type(progress := row.data) is _Progress and type(nested := progress.message) is _Row:
+            if type(progress := row.data) is _Progress and type(nested := progress.message) is _ClaudeRow:
                 nested.session_id = row.session_id
                 row, thread = nested, progress.agent_id or "subagent"
             if row.type == "assistant" and type(row.message) is _Message:
@@ -142,14 +142,14 @@ class _Transcript:
             sessions.append(Session(name, counted, ended, shows_notices=bool(self._options.notice)))
         return sessions
 
-    def _inline_thread(self, row: _Row) -> str:
+    def _inline_thread(self, row: _ClaudeRow) -> str:
         """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
         thread = self._inline_threads.get(row.parent_uuid) or row.uuid or "subagent"
         if row.uuid:
             self._inline_threads[row.uuid] = thread
         return thread
 
-    def _add_response(self, row: _Row, message: _Message, thread: str) -> None:
+    def _add_response(self, row: _ClaudeRow, message: _Message, thread: str) -> None:
         usage = message.usage
         if usage is None or message.model == "<synthetic>":
             if row.is_api_error_message and not thread:
@@ -178,7 +178,7 @@ class _Transcript:
         if not call.thread:
             call.nudged, self._nudged = self._nudged, False
 
-    def _add_input(self, row: _Row, thread: str) -> None:
+    def _add_input(self, row: _ClaudeRow, thread: str) -> None:
         content = row.message.content if isinstance(row.message, _Message) else Raw()
         blocks = _blocks(content)
         noticed = False
@@ -201,7 +201,7 @@ def _blocks(content: Raw) -> list[_Block]:
         return []  # It is plain text.
 
 
-def _count(call: Call, usage: _Usage) -> Sequence[Call]:
+def _count(call: Call, usage: _ClaudeUsage) -> Sequence[Call]:
     """Give a call its figures, and return the other calls that they tell of."""
     call.input = usage.input_tokens or 0
     call.cache_write = written = usage.cache_creation_input_tokens or 0
@@ -233,7 +233,7 @@ def _ending(last: _Message | None, calls: dict[str, Call]) -> Ending:
     return "clean" if answered or calls.get(last.id or "", Call()).closed else "killed"
 
 
-def _overwrites(row: _Row, result: str) -> list[Overwrite] | None:
+def _overwrites(row: _ClaudeRow, result: str) -> list[Overwrite] | None:
     """Return what a Write replaced, or None where its result does not say."""
     record = decoded(row.tool_use_result)
     record = record if isinstance(record, dict) else {}

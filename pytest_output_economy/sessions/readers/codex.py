@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from ...files import printable
 from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, ToolLog, decoded, text_of
-from .rows import Skipped, read_rows
+from .rows import SkippedRows, read_rows
 
 ROW_TYPES = {"session_meta", "turn_context", "event_msg", "response_item", "compacted", "token_usage_record"}
 _TOOL_CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
@@ -22,21 +22,21 @@ _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTIL
 _FAILURE = re.compile(r"aborted|failed to|error\b|apply_patch verification failed|\w+ failed\b", re.IGNORECASE)
 
 
-class _Usage(Struct, frozen=True, gc=False):
+class _CodexUsage(Struct, frozen=True, gc=False):
     input_tokens: Count = 0
     cached_input_tokens: Count | None = 0
     cache_write_input_tokens: Count | None = 0
     output_tokens: Count = 0
     reasoning_output_tokens: Count | None = 0
 
-    def since(self, earlier: "_Usage") -> "_Usage":
+    def since(self, earlier: "_CodexUsage") -> "_CodexUsage":
         pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(earlier), strict=True)
-        return _Usage(*[max((now or 0) - (before or 0), 0) for now, before in pairs])
+        return _CodexUsage(*[max((now or 0) - (before or 0), 0) for now, before in pairs])
 
 
 class _Info(Struct, gc=False):
-    total_token_usage: _Usage | None = None
-    last_token_usage: _Usage | None = None
+    total_token_usage: _CodexUsage | None = None
+    last_token_usage: _CodexUsage | None = None
 
 
 class _Payload(Struct, gc=False):
@@ -52,23 +52,23 @@ class _Payload(Struct, gc=False):
     output: Raw = Raw()
     model: str | None = None
     response_id: str | None = None
-    usage: _Usage | None = None
+    usage: _CodexUsage | None = None
     id: str | int | None = None
     forked_from_id: str | None = None
     parent_thread_id: str | None = None
     source: Raw = Raw()
 
 
-class _Row(Struct, gc=False):
+class _CodexRow(Struct, gc=False):
     timestamp: str | None = None
     type: str = ""
     payload: _Payload | None = None
 
 
-_ROWS = msgspec.json.Decoder(_Row)
+_ROWS = msgspec.json.Decoder(_CodexRow)
 
 
-def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
     rollout = _Rollout(printable(file.name), options)
     skipped.unknown += rollout.follow(read_rows(file, _ROWS, skipped))
     return [rollout.session()]
@@ -81,7 +81,7 @@ class _Rollout:
         self._introduced = False
         self._tools = ToolLog(options)
         self._model = ""
-        self._total = _Usage()
+        self._total = _CodexUsage()
         self._restarts = 0
         #: The request whose items are being written, and whose figures are yet to come.
         self._next = Call()
@@ -94,7 +94,7 @@ class _Rollout:
         self._running: dict[str, tuple[str, str]] = {}
         self._polls: dict[str, str] = {}
 
-    def follow(self, rows: Iterable[_Row]) -> int:
+    def follow(self, rows: Iterable[_CodexRow]) -> int:
         """Return how many of the rows were unknown. The commonest kinds are tried first."""
         unknown = 0
         for row in rows:
@@ -109,17 +109,21 @@ class _Rollout:
                     self._add_event(payload)
                 elif info.total_token_usage and info.total_token_usage != self._total:
                     self._add_total(info.total_token_usage, info.last_token_usage, row.timestamp)
-            elif kind == "turn_context":
-                self._model = payload.model or self._model
-            elif kind == "token_usage_record":
-                self._add_record(payload, row.timestamp)
-            elif kind == "compacted":
-                self._next.compacted = True
-            elif kind not in ROW_TYPES:
+            elif kind in ROW_TYPES:
+                self._add_rare_row(row, payload)
+            else:
                 unknown += 1
-            elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
-                self._introduce(payload)
         return unknown
+
+    def _add_rare_row(self, row: _CodexRow, payload: _Payload) -> None:
+        if row.type == "turn_context":
+            self._model = payload.model or self._model
+        elif row.type == "token_usage_record":
+            self._add_record(payload, row.timestamp)
+        elif row.type == "compacted":
+            self._next.compacted = True
+        elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
+            self._introduce(payload)
 
     def session(self) -> Session:
         session = self._session
@@ -146,11 +150,11 @@ class _Rollout:
         elif event.type == "task_complete" and self._session.ended != "crashed":
             self._session.ended = "clean"
 
-    def _add_total(self, total: _Usage, step: _Usage | None, stamp: str | None) -> None:
+    def _add_total(self, total: _CodexUsage, step: _CodexUsage | None, stamp: str | None) -> None:
         before, self._total = self._total, total
         if total.input_tokens < before.input_tokens:
             self._restarts += 1
-            before = _Usage()
+            before = _CodexUsage()
         # A total may be inherited or reset, where the latest request's own figures are neither.
         if not step or not (step.input_tokens or step.output_tokens):
             step = total.since(before)
@@ -172,7 +176,7 @@ class _Rollout:
             call = self._only_in_record[figures] = self._count(record.usage, stamp)
             call.key = f"{self._session.id}/{record.response_id}"
 
-    def _count(self, usage: _Usage, stamp: str | None) -> Call:
+    def _count(self, usage: _CodexUsage, stamp: str | None) -> Call:
         call, self._next = self._next, Call()
         call.time, call.model = seconds(stamp), self._model
         call.split_prompt(usage.input_tokens, usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0)

@@ -8,6 +8,8 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
+from ...errors import InputError
+
 Row = TypeVar("Row")
 
 MAX_ROW_BYTES = 48 * 2**20
@@ -16,7 +18,7 @@ _BLOCK_BYTES = 100_000
 _UNREADABLE = (ValueError, RecursionError)
 
 
-class Skipped(msgspec.Struct):
+class SkippedRows(msgspec.Struct):
     """The rows of a file that were not counted."""
 
     #: Cut short, not JSON, or with a value that does not fit the format.
@@ -32,7 +34,7 @@ class Skipped(msgspec.Struct):
 
 
 def read_rows(
-    file: BinaryIO, decoder: msgspec.json.Decoder[Row], skipped: Skipped, block_size: int = _BLOCK_BYTES
+    file: BinaryIO, decoder: msgspec.json.Decoder[Row], skipped: SkippedRows, block_size: int = _BLOCK_BYTES
 ) -> Iterator[Row]:
     """Yield each row that `decoder` accepts, from the start of the file, and count the others."""
     file.seek(0)
@@ -40,8 +42,13 @@ def read_rows(
     return chain.from_iterable(_decoded(block, decoder, skipped) for block in blocks)
 
 
-def _decompressed(file: BinaryIO, size: int, skipped: Skipped) -> Iterator[memoryview | bytes]:
-    import zstandard
+def _decompressed(file: BinaryIO, size: int, skipped: SkippedRows) -> Iterator[memoryview | bytes]:
+    try:
+        import zstandard
+    except ImportError:
+        raise InputError(
+            f"{file.name}: reading a compressed transcript needs: pip install 'pytest-output-economy[zstd]'"
+        ) from None
 
     try:
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
@@ -50,7 +57,7 @@ def _decompressed(file: BinaryIO, size: int, skipped: Skipped) -> Iterator[memor
         skipped.tear(f"the rest cannot be decompressed: {error}")
 
 
-def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[memoryview | bytes]:
+def _whole_lines(stream: BinaryIO, size: int, skipped: SkippedRows) -> Iterator[memoryview | bytes]:
     """The row that a block cuts comes apart from the others, which spares them a copy."""
     while block := stream.read(size):
         end = block.rfind(b"\n") + 1
@@ -66,14 +73,14 @@ def _whole_lines(stream: BinaryIO, size: int, skipped: Skipped) -> Iterator[memo
             rest = stream.readline(_BLOCK_BYTES)
 
 
-def _decoded(block: memoryview | bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
+def _decoded(block: memoryview | bytes, decoder: msgspec.json.Decoder[Row], skipped: SkippedRows) -> list[Row]:
     try:
         return decoder.decode_lines(block)
     except _UNREADABLE:
         return _decoded_singly(bytes(block), decoder, skipped)
 
 
-def _decoded_singly(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: Skipped) -> list[Row]:
+def _decoded_singly(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: SkippedRows) -> list[Row]:
     rows = []
     for line in filter(None, [line.removeprefix(BOM_UTF8).strip() for line in block.splitlines()]):
         try:

@@ -6,10 +6,10 @@ import msgspec
 
 from ..model import Call, Count, Dollars, Ending, Session, Time, seconds
 from ..tools import Options
-from .rows import Skipped, read_rows
+from .rows import SkippedRows, read_rows
 
 
-class _Row(msgspec.Struct, gc=False):
+class _SummaryRow(msgspec.Struct, gc=False):
     id: str | int
     tokens: Count
     closed: Count | bool
@@ -20,14 +20,14 @@ class _Row(msgspec.Struct, gc=False):
     started: str | Time | None = None
 
 
-_ROWS = msgspec.json.Decoder(_Row, strict=False)
+_ROWS = msgspec.json.Decoder(_SummaryRow, strict=False)
 
 
-def read(file: BinaryIO, options: Options, skipped: Skipped) -> list[Session]:
+def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
     return [_session(row) for row in read_rows(file, _ROWS, skipped)]
 
 
-def _session(row: _Row) -> Session:
+def _session(row: _SummaryRow) -> Session:
     started = seconds(row.started) if isinstance(row.started, str) else row.started
     # A harness may number its sessions afresh for each run.
     session_id = str(row.id) if started is None else f"{row.id} at {row.started}"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest_output_economy.levers.compaction import compact
 from pytest_output_economy.levers.compaction.summary import LIMIT, summarise
 from pytest_output_economy.settings import Settings
-from pytest_output_economy.wording import inert
+from pytest_output_economy.wording import escape_controls
 
 
 def chatter(count):
@@ -25,7 +25,7 @@ def word(number):
 def _no_failing_open():
     """A fault must fail these tests, where a user would get the input back."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pytest_output_economy.levers.frame.record_failure", lambda *why: pytest.fail(repr(why[-1])))
+        patch.setattr("pytest_output_economy.levers.fail_open.record_failure", lambda *why: pytest.fail(repr(why[-1])))
         yield
 
 
@@ -149,7 +149,7 @@ def test_the_short_summary_of_a_run_in_ci_is_not_repeated():
 
 def test_the_limit_holds_after_escaping():
     output = "".join(f"error: {word(n)} " + "\u202e" * 300 + "\n" for n in range(200))
-    text = summarise(io.BytesIO(output.encode()), "run.log", None, escape=inert).text
+    text = summarise(io.BytesIO(output.encode()), "run.log", None, escape=escape_controls).text
     assert "\u202e" not in text
     assert len(text) < LIMIT
 

@@ -5,9 +5,9 @@ from .checkers import Mypy, Ruff, Tsc
 from .go import Go
 from .javascript import Jest, Vitest
 from .pytest import Pytest
-from .reader import Reader
+from .reader import LogReader
 
-__all__ = ["READERS", "Reader"]
+__all__ = ["READERS", "LogReader"]
 
 #: Each line is offered to the readers in this order.
-READERS: tuple[type[Reader], ...] = (Pytest, Ruff, Mypy, Tsc, Jest, Vitest, Go, Cargo)
+READERS: tuple[type[LogReader], ...] = (Pytest, Ruff, Mypy, Tsc, Jest, Vitest, Go, Cargo)

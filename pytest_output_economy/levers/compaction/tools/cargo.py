@@ -7,8 +7,8 @@ from itertools import chain
 
 from ..excerpt import Digest
 from ..failures import Failure, Findings
-from ..lines import Lines
-from .reader import MOST_NAMES, Reader
+from ..lines import LogLines
+from .reader import MOST_NAMES, LogReader
 
 _DIAGNOSTIC = re.compile(r"(error|warning)(?:\[(\w+)\])?: (.*)")
 _ARROW = re.compile(r" *--> (.+:\d+):\d+$")
@@ -27,7 +27,7 @@ _NOISE = re.compile(
 )
 
 
-class Cargo(Reader):
+class Cargo(LogReader):
     name = "cargo"
     signature = re.compile(
         r"\n(?: +(?:--> \S+\.rs:\d|Compiling \S+ v\d|Finished `)|test result: |running \d+ tests?\n)"
@@ -40,7 +40,7 @@ class Cargo(Reader):
         # A crash of the test program ends it before it explains the tests that had failed.
         self._unexplained: dict[str, None] = {}
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if (diagnostic := _DIAGNOSTIC.match(line)) and (arrow := _ARROW.match(lines.peek() or "")):
             self._read_diagnostic(diagnostic, arrow[1], lines)
         elif failed := _FAILED.match(line):
@@ -76,7 +76,7 @@ class Cargo(Reader):
         elif built:
             self.findings.add_total("Finished")
 
-    def _read_diagnostic(self, diagnostic: re.Match[str], place: str, lines: Lines) -> None:
+    def _read_diagnostic(self, diagnostic: re.Match[str], place: str, lines: LogLines) -> None:
         level, rule, message = diagnostic.groups("")
         labels = Digest(first=5, last=1)
         for row in lines.until(lambda row: not row or _DIAGNOSTIC.match(row)):

@@ -4,14 +4,14 @@ import re
 
 from ..excerpt import Digest
 from ..failures import Failure
-from ..lines import Lines
-from .reader import Reader
+from ..lines import LogLines
+from .reader import LogReader
 
 _RUFF_TITLE = r"(?P<rule>[A-Z]+\d+|[a-z]+(?:-[a-z]+)*(?=:)):? (?:\[\*\] )?(?P<message>.*)"
 _RUFF_FILE = r"\.(?:pyi?|toml|md|ipynb(?::cell \d+)?)"
 
 
-class Ruff(Reader):
+class Ruff(LogReader):
     name = "ruff"
     signature = re.compile(r"\.(?:pyi?|ipynb:cell \d+):\d+:\d+(?:\n +\||: (?:[A-Z]+\d+ |[a-z]+-[a-z-]+: ))")
 
@@ -21,7 +21,7 @@ class Ruff(Reader):
     _SOURCE = re.compile(r" *\d* [|+-](?: |$)| *(?:= )?(?:help|note|info): | *(?:-->|:::) |\.\.\.$| *-$")
     _TOTALS = re.compile(r"Found \d+ errors?(?: \(.*\))?\.$|\[\*\] \d+ fixable|No fixes available")
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if self._TOTALS.match(line):
             self.findings.add_total(line)
             return True
@@ -36,7 +36,7 @@ class Ruff(Reader):
         return True
 
 
-class Mypy(Reader):
+class Mypy(LogReader):
     name = "mypy"
     signature = re.compile(r"\.pyi?(?::\d+){1,4}: (?:error|note):")
 
@@ -46,7 +46,7 @@ class Mypy(Reader):
     _TOTALS = re.compile(r"Found \d+ errors? in \d+ files?|Success: no issues found")
     _LONGEST_WRAP = 12
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if self._TOTALS.match(line):
             self.findings.add_total(line)
             return True
@@ -68,7 +68,7 @@ class Mypy(Reader):
         )
         return True
 
-    def _wrapped(self, lines: Lines) -> list[str]:
+    def _wrapped(self, lines: LogLines) -> list[str]:
         """`--pretty` wraps a message, then quotes the source and marks the place."""
         for distance in range(self._LONGEST_WRAP):
             line = lines.peek(distance)
@@ -79,7 +79,7 @@ class Mypy(Reader):
         return []
 
 
-class Tsc(Reader):
+class Tsc(LogReader):
     name = "tsc"
     signature = re.compile(r"error TS\d+: ")
 
@@ -88,7 +88,7 @@ class Tsc(Reader):
     _TOTALS = re.compile(r"Found \d+ errors?(?: in \d+ files|(?= in the same file| in \S+:\d+$|\.$))")
     _TABLE = re.compile(r" +\d+  \S+:\d+$")
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if totals := self._TOTALS.match(line):
             self.findings.add_total(totals[0])
             return True

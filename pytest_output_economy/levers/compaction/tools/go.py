@@ -5,8 +5,8 @@ from collections import Counter
 
 from ..excerpt import Digest
 from ..failures import Failure, Findings
-from ..lines import Lines
-from .reader import Reader, Stack, apart
+from ..lines import LogLines
+from .reader import LogReader, Stack, apart
 
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
 _OUTCOME = re.compile(r" *--- (PASS|FAIL|SKIP): (\S+)")
@@ -21,7 +21,7 @@ _RESTATED = re.compile(r"\s+(?:Error Trace|Test):\s")
 _MOST_RUNNING = 1_000
 
 
-class Go(Reader):
+class Go(LogReader):
     name = "go"
     signature = re.compile(r"\n(?:=== RUN  |--- FAIL: |(?:ok  |FAIL)\t\S|# [\w./-]+\n\S+\.go:\d+:\d+: )")
 
@@ -33,7 +33,7 @@ class Go(Reader):
         self._unexplained: list[str] = []
         self._packages: Counter[str] = Counter()
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if running := _RUNNING.match(line):
             self._running = running[1]
         elif outcome := _OUTCOME.match(line):
@@ -70,7 +70,7 @@ class Go(Reader):
         if not _RESTATED.match(line):
             self._logs[test].add(" ".join(line.split()))
 
-    def _read_outcome(self, outcome: str, test: str, lines: Lines) -> None:
+    def _read_outcome(self, outcome: str, test: str, lines: LogLines) -> None:
         for line in lines.until(lambda row: not row.startswith("    ") or _OUTCOME.match(row)):
             self._log(test, line)
         if test.startswith("Example") and lines.peek() == "got:":
@@ -81,14 +81,7 @@ class Go(Reader):
         if outcome != "FAIL":
             return
         self._unexplained = [name for name in self._unexplained if not test.startswith(f"{name}/")]
-        entries: list[tuple[str, list[str]]] = []
-        for line in log.lines() if log else ():
-            if logged := _LOGGED.match(line):
-                entries.append((logged[1], [logged[2]] if logged[2] else []))
-            elif entries:
-                entries[-1][1].append(line)
-            else:
-                entries.append(("", [line]))
+        entries = _messages(log.lines() if log else [])
         for place, message in entries:
             self.findings.add(Failure(message, place, test))
         if not entries:
@@ -96,7 +89,7 @@ class Go(Reader):
             if len(self._unexplained) > _MOST_RUNNING:
                 self.findings.add(Failure([], test=self._unexplained.pop(0)))
 
-    def _read_panic(self, line: str, lines: Lines) -> None:
+    def _read_panic(self, line: str, lines: LogLines) -> None:
         message, stack = Digest(first=5, last=1), Stack()
         message.add(line.partition(" [recovered")[0])
         for row in lines.until(lambda row: not row.strip() or row.startswith("goroutine ") or _PACKAGE.match(row)):
@@ -115,3 +108,16 @@ class Go(Reader):
         for test in self._unexplained:
             self.findings.add(Failure([], test=test))
         self._running, self._logs, self._unexplained = "", {}, []
+
+
+def _messages(lines: list[str]) -> list[tuple[str, list[str]]]:
+    """Return the place and the lines of each message that a test logged."""
+    messages: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if logged := _LOGGED.match(line):
+            messages.append((logged[1], [logged[2]] if logged[2] else []))
+        elif messages:
+            messages[-1][1].append(line)
+        else:
+            messages.append(("", [line]))
+    return messages

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ..excerpt import Digest
 from ..failures import Failure, Findings
-from ..lines import Lines
-from .reader import MOST_NAMES, Reader, Stack, apart
+from ..lines import LogLines
+from .reader import MOST_NAMES, LogReader, Stack, apart
 
 _FRAME = re.compile(r"\s*(?:at (?:async )?(?:.*? \()?|❯ (?:\S+ )?)(\S.*?):(\d+):\d+\)?$")  # noqa: RUF001
 _SOURCE = re.compile(r"\s*(?:>? *\d+ ?\||\| *\^?$|at .*(?:<anonymous>|native|index \d+)\)?$)")
@@ -32,7 +32,7 @@ def _failure(rows: Iterable[str]) -> Failure:
     return Failure(message.lines(), stack.last, origin=apart(stack.first, stack.last))
 
 
-class Jest(Reader):
+class Jest(LogReader):
     name = "jest"
     signature = re.compile(r"\n(?:Test Suites: +\d|  ● \S)")
 
@@ -47,7 +47,7 @@ class Jest(Reader):
         self._file = ""
         self._is_repeating = False
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if file := self._FILE.match(line):
             self._file = file[1]
         elif title := self._TITLE.match(line):
@@ -64,7 +64,7 @@ class Jest(Reader):
         return True
 
 
-class Vitest(Reader):
+class Vitest(LogReader):
     name = "vitest"
     signature = re.compile(r"\n(?: RUN  v\d| Test Files  |⎯+ Failed )")
 
@@ -77,7 +77,7 @@ class Vitest(Reader):
         r"|The latest test that might|- (?:The|This was the last|If the error occurred) "
     )
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if title := self._TITLE.match(line):
             # Tests that fail in the same way share one error.
             titles = [title]

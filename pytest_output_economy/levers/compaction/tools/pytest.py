@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..excerpt import Digest
 from ..failures import Failure, Findings, split_case
-from ..lines import Lines
-from .reader import MOST_NAMES, Reader, Stack, apart
+from ..lines import LogLines
+from .reader import MOST_NAMES, LogReader, Stack, apart
 from .tracebacks import Traceback
 
 _COUNTS = r"(?:\d+ (?:passed|failed|errors?|skipped|deselected|x\w+|warnings?|subtests? \w+)[\w, ]*|no tests ran)"
@@ -43,7 +43,7 @@ _NARROWEST = 40
 _LONGEST_NESTED_RUN = 3_000
 
 
-class Pytest(Reader):
+class Pytest(LogReader):
     name = "pytest"
     signature = re.compile(rf"\n(?:=+ (?:test session starts|FAILURES|ERRORS) =|(?:=+ )?{_COUNTS} in [\d.]+s)")
 
@@ -51,7 +51,7 @@ class Pytest(Reader):
         super().__init__(findings)
         self._start_run()
 
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         if totals := _TOTALS.match(line):
             self.findings.add_total(totals[1])
             self._add_homeless()
@@ -109,7 +109,7 @@ class Pytest(Reader):
             self._told_in_lines = True
         return bool(one_line)
 
-    def _read_failure(self, line: str, lines: Lines) -> None:
+    def _read_failure(self, line: str, lines: LogLines) -> None:
         title = line.strip("_").strip().removeprefix("[doctest] ")
         phase = _PHASE.match(title)
         test = title[phase.end() :] if phase else title
@@ -133,7 +133,7 @@ class Pytest(Reader):
             self._homeless.setdefault(test, []).append(failure)
             self._waiting += 1
 
-    def _read_crash(self, line: str, lines: Lines) -> bool:
+    def _read_crash(self, line: str, lines: LogLines) -> bool:
         """The interpreter lists each thread's frames, innermost first."""
         crash = _CRASH.search(line)
         if not crash:
@@ -154,7 +154,7 @@ class Pytest(Reader):
             self.findings.add(Failure([warning[2]], warning[1], is_warning=True))
         return bool(_WARNED_BY.match(line))
 
-    def _read_outcome(self, line: str, lines: Lines) -> bool:
+    def _read_outcome(self, line: str, lines: LogLines) -> bool:
         """The short summary repeats the tracebacks, and matters only where they are turned off."""
         outcome = _OUTCOME.match(line)
         if not outcome:
@@ -183,7 +183,7 @@ def _ends_a_test(line: str) -> bool:
     return _is_heading(_SECTION, line) or bool(_TOTALS.match(line)) or _is_heading(_REPORT, line)
 
 
-def _printed(lines: Lines) -> list[str]:
+def _printed(lines: LogLines) -> list[str]:
     """Return the gist of the output that pytest captured from a test."""
     digest = Digest(first=0, last=2)
     while (line := lines.peek()) is not None:
@@ -197,7 +197,7 @@ def _printed(lines: Lines) -> list[str]:
     return digest.lines()
 
 
-def _nested_run(lines: Lines) -> int:
+def _nested_run(lines: LogLines) -> int:
     """Return the length of a run of pytest that a test printed, or 0 if the outer run does not go on after it."""
     length = 0
     for distance in range(_LONGEST_NESTED_RUN):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from ..failures import Findings
-from ..lines import Lines
+from ..lines import LogLines
 
 #: The most names of tests that a reader remembers.
 MOST_NAMES = 20_000
@@ -15,7 +15,7 @@ _LIBRARY = re.compile(
 )
 
 
-class Reader(ABC):
+class LogReader(ABC):
     """Turns one tool's lines into findings. A line that no reader takes is shown as in any other output."""
 
     name: ClassVar[str]
@@ -26,7 +26,7 @@ class Reader(ABC):
         self.findings = findings
 
     @abstractmethod
-    def read(self, line: str, lines: Lines) -> bool:
+    def read(self, line: str, lines: LogLines) -> bool:
         """Return whether `line` is the tool's, having taken from `lines` those that belong with it."""
 
     def finish(self) -> None:  # noqa: B027

@@ -1,0 +1,1 @@
+"""`*.economy.toml` files, in which each entry is one test."""

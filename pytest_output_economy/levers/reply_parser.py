@@ -1,0 +1,131 @@
+"""Read a worker's reply, in Markdown or as JSON, as findings and the prose between them."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..markdown import lines_of, unbreakable_runs
+from ..metrics.facts import COLOUR
+from .findings import SEVERITIES, finding_line, read_findings
+from .sections import Section, split_sections
+
+_SEVERITY = f"({'|'.join(SEVERITIES)})"
+_MENTION = re.compile(_SEVERITY, re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-+*]|\d+[.)]) ")
+_LEAD = r"^[\W\d_]*?(?:[A-Z]+-?\d+\W+?)?"
+_LABELS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_LEAD}(?:\[|\(|\*\*){_SEVERITY}[\]):*,]",  # [low], (low), **Low**
+        rf"{_LEAD}{_SEVERITY}(?: severity)?(?::|\s[-\u2013\u2014]\s)",  # low: ..., Low - ...
+        rf"\bseverity\W{{1,6}}{_SEVERITY}\b",
+        rf"\[{_SEVERITY}\]\s*$",
+        rf"^\|(?:[^|]*\|)*?[\s*]*{_SEVERITY}[\s*]*\|",  # a table's cell
+    )
+]
+_TALLY = re.compile(rf"(?:\W*+{_SEVERITY}\W++(?:\d++|none))+\W*", re.IGNORECASE)
+_GROUP = re.compile(rf"\W*{_SEVERITY}(?:[- ](?:severity|priority|risk|findings?|issues?))*[\W\d]*", re.IGNORECASE)
+_LABEL_WIDTH = 200
+
+
+@dataclass
+class Passage:
+    """Lines that stay or go together. Prose under a heading such as `High` has a severity, but is no finding."""
+
+    severity: str | None = None
+    is_finding: bool = False
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+
+def report_in(reply: str) -> Any:
+    """Return the reply as JSON if it is a report of findings, and otherwise None."""
+    with suppress(ValueError, RecursionError):
+        document = json.loads(reply)
+        if isinstance(document, dict) and "findings" in document:
+            return document
+        if isinstance(document, list) and any(isinstance(item, dict) and "severity" in item for item in document):
+            return {"findings": document}
+    return None
+
+
+def split_reply(reply: str) -> list[Passage]:
+    """Raise InputError for JSON findings that are refused."""
+    report = report_in(reply)
+    if report is None:
+        return [passage for section in split_sections(reply) for passage in _section_passages(section)]
+    return _report_passages(report)
+
+
+def _report_passages(report: Any) -> list[Passage]:
+    findings = read_findings(report, "the reply")
+    return [
+        *(Passage(lines=[line]) for line in lines_of(report.get("summary", ""))),
+        *(Passage(finding["severity"], True, [finding_line(finding)]) for finding in findings),
+    ]
+
+
+def _fenced_report(fenced: list[str]) -> list[Passage]:
+    """A fence may quote any tool's JSON, so one that is not ours is prose."""
+    with suppress(InputError):
+        if report := report_in("".join(fenced[1:-1])):
+            return _report_passages(report)
+    return []
+
+
+def _section_passages(section: Section) -> Iterator[Passage]:
+    group = _group(section.title)
+    above = [severity for parent in section.parents if (severity := _group(parent.title) or _label(parent.title))]
+    if not group and (severity := _label(section.title)):
+        yield Passage(severity, True, section.lines)
+    elif not group and above:
+        yield Passage(above[-1], bool(_group(section.parents[-1].title)), section.lines)
+    else:
+        if section.heading:
+            yield Passage(group, lines=section.heading)
+        yield from _body_passages(section.body, group)
+
+
+def _body_passages(lines: list[str], group: str | None) -> list[Passage]:
+    passages: list[Passage] = []
+    for block in unbreakable_runs(lines):
+        if len(block) > 2 and (reported := _fenced_report(lines[block.start : block.stop])):
+            passages += reported
+            continue
+        line = lines[block.start]
+        caption = not _BULLET.match(line) and line.rstrip().endswith((":", "**")) and _group(line)
+        label = _label(line)
+        if caption:
+            group = caption
+            passages.append(Passage(group))
+        elif label or (group and _BULLET.match(line)):
+            passages.append(Passage(label or group, True))
+        elif not (passages and passages[-1].is_finding and _continues(passages[-1], line, is_fenced=len(block) > 1)):
+            passages.append(Passage(group))
+        passages[-1].lines += lines[block.start : block.stop]
+    return passages
+
+
+def _continues(finding: Passage, line: str, is_fenced: bool) -> bool:
+    """A finding runs to the end of its paragraph, and takes in the code and the indented lines below it."""
+    in_paragraph = bool(finding.lines[-1].strip()) and not _BULLET.match(line) and not line.startswith("|")
+    return is_fenced or line[0].isspace() or in_paragraph
+
+
+def _label(line: str) -> str | None:
+    line = COLOUR.sub("", line[:_LABEL_WIDTH])
+    if not _MENTION.search(line) or _TALLY.fullmatch(line):
+        return None
+    return next((match[1].lower() for pattern in _LABELS if (match := pattern.search(line))), None)
+
+
+def _group(title: str) -> str | None:
+    match = _GROUP.fullmatch(title[:_LABEL_WIDTH])
+    return match and match[1].lower()

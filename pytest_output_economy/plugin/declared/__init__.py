@@ -1,1 +1,0 @@
-"""`*.economy.toml` files: each entry is one test."""

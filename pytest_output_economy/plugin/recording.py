@@ -1,0 +1,76 @@
+"""Give each process that runs tests a recorder, and tell it what pytest knows about the run."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Literal
+from warnings import WarningMessage
+
+import pytest
+
+from ..errors import InputError
+from ..recorder import Recorder, RunOptions
+from ..wording import escape_controls
+from .sender import Sender
+from .startup import COLLECTING, settings_of
+
+_RECORDER = pytest.StashKey[Recorder]()
+
+
+def recorder_of(config: pytest.Config) -> Recorder:
+    """Return this process's recorder, which is made when the first test needs it."""
+    if _RECORDER not in config.stash:
+        try:
+            settings = settings_of(config)
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        config.stash[_RECORDER] = recorder = Recorder(settings, _run_options(config, settings.source))
+        config.pluginmanager.register(Sender(recorder), "output_economy_sender")
+    return config.stash[_RECORDER]
+
+
+def _run_options(config: pytest.Config, settings_file: str | None) -> RunOptions:
+    samples = config.option.output_economy_samples
+    return RunOptions(
+        temporary_folder=_temporary_folder(config),
+        reporting=COLLECTING in config.stash,
+        samples_folder=config.invocation_params.dir / samples if samples else None,
+        signals=_signals_mode(config),
+        processes=getattr(config, "workerinput", {}).get("workercount", 1),
+        failures=(Exception, pytest.fail.Exception),
+        adapt=lambda value: config.hook.pytest_output_economy_sample(value=value),
+        warn=_warner(config, str(settings_file)),
+        plugins=lambda: [plugin for _, plugin in config.pluginmanager.list_name_plugin()],
+    )
+
+
+def _temporary_folder(config: pytest.Config) -> Path:
+    # pytest keeps the object behind `tmp_path_factory` here for plugins such as xdist, unless `-p no:tmpdir` is given.
+    factory: pytest.TempPathFactory | None = getattr(config, "_tmp_path_factory", None)
+    if factory:
+        return factory.getbasetemp()
+    from tempfile import TemporaryDirectory
+
+    folder = TemporaryDirectory(prefix="output-economy-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    return Path(folder.name).resolve()
+
+
+def _signals_mode(config: pytest.Config) -> Literal["off", "dry-run", "on"]:
+    if config.option.output_economy_signals_dry_run:
+        return "dry-run"
+    return "on" if config.option.output_economy_signals else "off"
+
+
+def _warner(config: pytest.Config, file: str) -> Callable[[str], None]:
+    """`warnings.warn` would fail a test under `-W error`, so this writes straight to pytest's warnings summary."""
+
+    @cache  # Each message is given once.
+    def warn(text: str) -> None:
+        warning = pytest.PytestConfigWarning(escape_controls(f"output-economy: {text}"))
+        message = WarningMessage(warning, type(warning), file, 0)
+        config.hook.pytest_warning_recorded.call_historic(
+            kwargs={"warning_message": message, "when": "runtest", "nodeid": "", "location": None}
+        )
+
+    return warn

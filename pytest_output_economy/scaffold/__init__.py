@@ -1,0 +1,1 @@
+"""Setting a project up: `init` writes its first gate, and `doctor` says what is missing."""

@@ -1,0 +1,1 @@
+"""What `money`, `usage` and `budget` print."""

@@ -1,0 +1,104 @@
+"""A budget as text: the command's report, the agent's paragraph, and a check's failure or skip."""
+
+from collections.abc import Iterator
+
+from ...report.tables import Table, table_lines
+from ...wording import count, escape_controls
+from ..budget import Budget, Simulation
+from ..findings import BudgetFinding
+from ..limits import Ruling
+from ..prescription import FEWEST_CLOSERS, Cost
+from .scope import scope_lines
+
+
+def budget_text(budget: Budget, ruling: Ruling) -> str:
+    lines = [*prescription_lines(budget), *history_lines(budget)]
+    if findings := findings_of(budget, ruling):
+        lines += ["", *map(_finding_line, findings)]
+    if budget.simulation:
+        lines += ["", *table_lines(simulation_table(budget, budget.simulation))]
+    return "\n".join([*lines, "", *scope_lines(budget.scope)])
+
+
+def findings_of(budget: Budget, ruling: Ruling) -> list[BudgetFinding]:
+    """Return the failures, and then whatever else was found."""
+    return list(dict.fromkeys([*ruling.failures, *budget.findings]))
+
+
+def prescription_lines(budget: Budget) -> Iterator[str]:
+    if budget.ceiling is None or budget.finishing is None:
+        yield f"No ceiling is prescribed: that takes {FEWEST_CLOSERS} sessions that closed work, not {budget.closers}."
+        return
+    yield f"wrap_up: {budget.wrap_up:,} tokens, which clears the largest closer ({budget.largest_closer:,})"
+    yield f"ceiling: {budget.ceiling:,} tokens, with a reserve of {budget.reserve:,}: twice the cost of finishing"
+    yield f"finishing: {_cost(budget.finishing)}"
+
+
+def history_lines(budget: Budget) -> Iterator[str]:
+    typical = "" if budget.typical_closer is None else f", typically in {budget.typical_closer:,} tokens"
+    yield f"closers: {budget.closers:,} of {count(budget.sessions, 'session')} closed work{typical}"
+    if budget.endings:
+        yield "endings: " + ", ".join(f"{number:,} {ending}" for ending, number in budget.endings.items())
+    if budget.conversion is None:
+        yield "conversion: unavailable, as no session shows a notice (nudged_at, or the setting sessions.notice)"
+    else:
+        yield f"conversion: {budget.conversion:.0%} of {count(budget.nudged, 'nudged session')} ended cleanly"
+    if in_force := [f"{name} {figure:,}" for name, figure in vars(budget.in_force).items() if figure is not None]:
+        yield f"in force: {', '.join(in_force)}"
+
+
+def simulation_table(budget: Budget, simulation: Simulation) -> Table:
+    labels = {budget.in_force.ceiling: "in force", budget.ceiling: "prescribed"}
+    rows = tuple(
+        (
+            each.ceiling,
+            "-" if each.restarts is None else each.restarts,
+            "never closes" if each.tokens_per_unit is None else each.tokens_per_unit,
+            labels.get(each.ceiling, ""),
+        )
+        for each in simulation.replays
+    )
+    note = f"Each restart pays a start-up of {_cost(simulation.start_up)}."
+    return Table(
+        "Simulation: this history under other ceilings", ("ceiling", "restarts", "tokens per unit", ""), rows, note
+    )
+
+
+def prompt_text(budget: Budget) -> str | None:
+    """Return the paragraph that tells an agent its budget, or None where there is none."""
+    if budget.ceiling is None or budget.finishing is None:
+        return None
+    finishing = "has cost about" if budget.finishing.sessions else "is assumed to cost"
+    return (
+        f"This session has a budget of {budget.ceiling:,} tokens, and is stopped there. Every turn re-sends the whole "
+        "conversation, and all of that counts, so each turn costs more than the last. "
+        f"Sessions that finished their work typically spent {budget.typical_closer:,}, and at most "
+        f"{budget.largest_closer:,}, so there is no need to hurry. At {budget.wrap_up:,} you will get a notice. "
+        f"That leaves {budget.ceiling:,} - {budget.wrap_up:,} = {budget.reserve:,} tokens, and finishing {finishing} "
+        f"{budget.finishing.tokens:,}. After the notice, start nothing new: finish the change in hand, commit it, "
+        "write down what remains, and stop. Work that is not committed at the ceiling is lost."
+    )
+
+
+def failure_text(budget: Budget, ruling: Ruling) -> str:
+    lines = [f"{finding.code}: {finding.message}" for finding in ruling.failures]
+    lines += [f"also {each.code}: {each.message}" for each in budget.findings if each not in ruling.failures]
+    lines += [f"not judged: {reason}" for reason in ruling.unjudged]
+    if budget.ceiling is not None:
+        lines.append(f"History prescribes wrap_up={budget.wrap_up:_}, ceiling={budget.ceiling:_}.")
+    return escape_controls("\n".join([*lines, *scope_lines(budget.scope)]))
+
+
+def skip_text(budget: Budget, ruling: Ruling) -> str:
+    return escape_controls(f"Too little history: {'; '.join(ruling.unjudged)}. {'; '.join(scope_lines(budget.scope))}")
+
+
+def _finding_line(finding: BudgetFinding) -> str:
+    return f"{finding.severity} {finding.code}: {finding.message}"
+
+
+def _cost(cost: Cost) -> str:
+    source = (
+        f"the median of {count(cost.sessions, 'session')}" if cost.sessions else "assumed, as history does not show it"
+    )
+    return f"{cost.tokens:,} tokens, {cost.basis} ({source})"

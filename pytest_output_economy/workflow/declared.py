@@ -1,0 +1,109 @@
+"""`[[workflow]]`: the calls of one task, each a `[[workflow.step]]`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..declared.sources import CAP_KEYS, DEFINITION_KEYS, Declaration, picked, server_of, value_of
+from ..errors import InputError, OutputEconomyError
+from ..recorder import Recorder
+from ..wording import suggestion
+from .recording import Workflow
+
+if TYPE_CHECKING:
+    from ..capture.mcp.server import Server
+
+_PLACEHOLDER = re.compile(r"\{ref:([\w-]+)\}")
+_FILLED = ("run", "stdin", "env", "cwd", "file", "input", "arguments", "uses")
+
+
+def run_workflow(recorder: Recorder, entry: Declaration, folder: Path) -> None:
+    options = picked(entry, "refs", "recovery", "max_fallbacks")
+    if "help" in entry:
+        options["help"] = value_of(entry["help"], folder)
+    with Workflow(recorder, entry["name"], **options) as flow, ExitStack() as connections:
+        script = _Script(entry, folder, connections)
+        for step in entry["step"]:
+            script.play(flow, step)
+
+
+class _Script:
+    """Gets each step's value, and passes the refs that one step picks to the later ones that name them."""
+
+    def __init__(self, workflow: Declaration, folder: Path, connections: ExitStack) -> None:
+        self._workflow = workflow
+        self._folder = folder
+        self._connections = connections
+        self._picks: dict[str, Any] = {}
+
+    def play(self, flow: Workflow, step: Declaration) -> None:
+        passed: list[Any] = []
+        with _naming(step):
+            step = self._filled(step, passed)
+            value = self._value(step)
+            projections = {
+                label: flow.projection(self._value(self._filled(each, passed)), **_options(each))
+                for label, each in step.get("projections", {}).items()
+            }
+        uses = step.get("uses", [])
+        result = flow.step(
+            step["name"],
+            value,
+            uses=[*(uses if isinstance(uses, list) else [uses]), *passed],
+            projections=projections,
+            **_options(step),
+            **picked(step, "retry_of", "task", "expect", "forbid"),
+        )
+        self._picks |= {name: result.ref(selector) for name, selector in step.get("pick", {}).items()}
+
+    @cached_property
+    def _server(self) -> "Server":
+        if not self._workflow.keys() & {"command", "url", "server"}:
+            raise InputError("a tool needs a server. Give the [[workflow]] a command, a url or a server.")
+        return self._connections.enter_context(server_of(self._workflow, self._folder))
+
+    def _value(self, source: Declaration) -> Any:
+        if "tool" in source:
+            return self._server.call(source["tool"], source.get("arguments", {}))
+        inherited = picked(self._workflow, "cwd", "timeout")
+        env = self._workflow.get("env", {}) | source.get("env", {})
+        return value_of({**inherited, **source, "env": env}, self._folder)
+
+    def _filled(self, source: Declaration, passed: list[Any]) -> Declaration:
+        """Return the source with each `{ref:NAME}` filled in, and add those refs to `passed`."""
+        filled = {key: self._fill(source[key], passed, typed=key == "arguments") for key in _FILLED if key in source}
+        return {**source, **filled}
+
+    def _fill(self, value: Any, passed: list[Any], typed: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: self._fill(item, passed, typed) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._fill(item, passed, typed) for item in value]
+        if not isinstance(value, str):
+            return value
+        # A tool that gave an id as a number wants it back as one.
+        if typed and (whole := _PLACEHOLDER.fullmatch(value)):
+            return self._pass(whole[1], passed)
+        return _PLACEHOLDER.sub(lambda match: str(self._pass(match[1], passed)), value)
+
+    def _pass(self, name: str, passed: list[Any]) -> Any:
+        if name not in self._picks:
+            fix = suggestion(name, list(self._picks)) if self._picks else f"Give one pick = {{ {name} = 'selector' }}."
+            raise InputError(f"no earlier step picks {name!r}. {fix}")
+        passed.append(self._picks[name])
+        return self._picks[name]
+
+
+def _options(source: Declaration) -> dict[str, Any]:
+    return picked(source, *DEFINITION_KEYS, *CAP_KEYS, "retires")
+
+
+@contextmanager
+def _naming(step: Declaration) -> Iterator[None]:
+    try:
+        yield
+    except OutputEconomyError as error:
+        raise type(error)(f"the step {step['name']!r}: {error}") from None
