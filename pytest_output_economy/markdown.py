@@ -15,6 +15,11 @@ CODE = ("fence", "code_block")
 _SUFFIXES = (".md", ".mdc", ".markdown", ".cursorrules")
 _COMMENT = re.compile(r"<!--.*?(?:-->|(\Z))", re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s\\*])+)")
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|\s*$)")
+_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
+_PLAIN_LINE = re.compile(r"(?!\d+[.)] )(?:\w|\*\*)")
+
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n)*+---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""^["']?(\w[\w-]*)["']?[ \t]*:""", re.MULTILINE)
@@ -118,25 +123,44 @@ def unwrapped(paragraph: str) -> str:
     return " ".join(line.strip() for line in paragraph.split("\n"))
 
 
-def headings(text: str) -> list[Block]:
-    """Return the headings that divide a document into sections. Their `lines` count the front matter too."""
-    head, body = split_front_matter(text)
-    # Blank lines in place of the front matter keep the line numbers.
-    document = "\n" * len(lines_of(head)) + body.removeprefix("\ufeff")
-    return [block for block in blocks(document) if block.kind == "heading" and not block.nested]
+def headings(text: str) -> Iterator[Block]:
+    """Yield the headings that divide a document into sections. Their `lines` count the front matter too.
+
+    This and `unbreakable_runs` go line by line, since the hook has no time to load the parser behind `blocks`.
+    """
+    lines = lines_of(text.removeprefix("\ufeff"))
+    first = len(lines_of(split_front_matter(text)[0]))
+    paragraph = None  # The line at which the paragraph in hand began.
+    for run in unbreakable_runs(lines[first:]):
+        index = first + run.start
+        line = lines[index]
+        if marks := _HEADING.match(line):
+            yield Block("heading", range(index, index + 1), False, line.strip("# \t\r\n"), len(marks[1]))
+        elif paragraph is not None and (underline := _UNDERLINE.match(line)):
+            title = "".join(lines[paragraph:index]).strip()
+            yield Block("heading", range(paragraph, index + 1), False, title, 1 if underline[1] else 2)
+        elif _PLAIN_LINE.match(line):
+            paragraph = index if paragraph is None else paragraph
+            continue
+        paragraph = None
 
 
 def unbreakable_runs(lines: Sequence[str]) -> Iterator[range]:
     """Yield the indices of each fenced block, which is never split, and of each other line alone."""
-    text = "".join(lines)
-    fence_ends = {}
-    if "```" in text or "~~~" in text:
-        fence_ends = {block.lines.start: block.lines.stop for block in blocks(text) if block.kind == "fence"}
     start = 0
     while start < len(lines):
-        end = fence_ends.get(start, start + 1)
+        end = start + 1
+        if fence := _FENCE.match(lines[start]):
+            while end < len(lines) and not _closes(lines[end], fence[1]):
+                end += 1
+            end = min(end + 1, len(lines))
         yield range(start, end)
         start = end
+
+
+def _closes(line: str, fence: str) -> bool:
+    line = line.strip()
+    return line.startswith(fence) and not line.strip(fence[0])
 
 
 def _plain(text: str) -> Iterator["Token"]:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pytest_output_economy import markdown
 
@@ -72,3 +74,13 @@ def test_a_value_that_is_not_yaml_is_taken_as_written(written, text):
 @pytest.mark.parametrize("text", ["---\npaths: a\nNever closed.\n", "---\nProse between rules.\n---\nMore.\n"])
 def test_what_only_looks_like_front_matter_is_body(text):
     assert markdown.front_matter(text) == markdown.FrontMatter({}, text)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["# A", "## B ##", "\n#tag\n", "text", "", "---", "===", "```", "````", "~~~", "\n```a``` b\n"])
+    )
+)
+def test_the_quick_search_for_headings_agrees_with_the_parser(lines):
+    text = "\n".join(["Start", "", *lines])
+    assert list(markdown.headings(text)) == [block for block in markdown.blocks(text) if block.kind == "heading"]

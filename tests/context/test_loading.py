@@ -189,7 +189,7 @@ def test_committed_settings_change_what_loads(files, loaded):
 @pytest.mark.parametrize(
     ("host", "path", "content", "message"),
     [
-        ("gemini-cli", ".gemini/settings.json", "{", "settings.json: cannot be parsed"),
+        ("gemini-cli", ".gemini/settings.json", "{", "settings.json: not valid JSON"),
         ("gemini-cli", ".gemini/settings.json", '{"contextFileName": 3}', "contextFileName must be a string"),
         ("codex", ".codex/config.toml", 'project_doc_max_bytes = "big"', "must be a whole number"),
         ("codex", "AGENTS.md", "café".encode("latin-1"), "AGENTS.md: byte 3 is not UTF-8"),
