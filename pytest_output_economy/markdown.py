@@ -18,7 +18,7 @@ _IMPORT = re.compile(r"(?<![^\s*])@((?:\\ |[^\s\\*])+)")
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|\s*$)")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
-_PLAIN_LINE = re.compile(r"(?!\d+[.)] )(?:\w|\*\*)")
+_PLAIN_LINE = re.compile(r"(?!\d+[.)] )(?:[\w=]|\*\*)")
 
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n)*+---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)

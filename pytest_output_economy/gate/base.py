@@ -25,6 +25,8 @@ class Base:
     waiver_files: Mapping[str, str] = field(default_factory=dict, repr=False)
     #: A push that has already merged, where a waiver's `to` is only a bound.
     merged: bool = False
+    #: On such a push, the surfaces that more than one of its commits changed.
+    changed_repeatedly: frozenset[str] = frozenset()
     #: The entries are from the branch's own first baseline, so they set ceilings and nothing else.
     ceilings_only: bool = False
     notes: tuple[str, ...] = ()
@@ -59,7 +61,7 @@ def _base_at(clone: Clone, choice: Choice, settings: Settings, names: Collection
     repository = clone.repository
     snapshot = take_snapshot(repository, choice.commit, settings, names)
     waivers = read_waiver_texts(repository, choice.commit, settings, snapshot)
-    base = Base(choice.label, choice.why, choice.commit, {}, waivers, choice.merged, notes=snapshot.notes)
+    base = Base(choice.label, choice.why, choice.commit, {}, waivers, merged=choice.merged, notes=snapshot.notes)
     if snapshot.entries is not None:
         return replace(base, entries=snapshot.entries)
 

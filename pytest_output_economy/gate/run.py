@@ -57,6 +57,11 @@ class Run:
     variant: str | None = None
     #: The base named on the command line, which `waive` must use too.
     base: str | None = None
+    #: The commit that was checked out, where git knows one.
+    commit: str | None = None
+    #: The commit that the run was judged against, if it was judged, and what reports call it.
+    base_commit: str | None = None
+    base_label: str | None = None
     #: Data for a report's own sections, by kind. It never reaches the verdict.
     attachments: Mapping[str, list[Any]] = field(default_factory=dict)
     #: The results files that it was read from, where it did not run here.

@@ -1,0 +1,12 @@
+"""Something that an output said, and says no more."""
+
+from typing import NamedTuple
+
+
+class Loss(NamedTuple):
+    #: What a waiver lists in `drops`, such as `click(uid)`. Any figure or value in it comes last, after ": ".
+    key: str
+    #: The same in the user's words, such as `click now requires pageId`.
+    message: str
+    #: Whether it comes from a rule about halves, which is not applied to the sum of several merged changes.
+    halved: bool = False
