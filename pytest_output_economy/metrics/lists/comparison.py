@@ -17,6 +17,8 @@ class _Match(NamedTuple):
 
     differences: list[Difference]
     members: list[tuple[str, _Pair]]
+    #: Tells the two definitions that the members come from.
+    definitions: tuple[int, int] = (0, 0)
 
 
 def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...], Difference]]:
@@ -25,26 +27,23 @@ def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...
     lossy = _lossy_pairs(matches)
     visits: Counter[_Pair] = Counter()
     reported = 0
-    pending: deque[tuple[_Pair, tuple[str, ...], tuple[_Pair, ...]]] = deque([((old, new), (), ())])
+    pending: deque[tuple[_Pair, tuple[str, ...], tuple[object, ...]]] = deque([((old, new), (), ())])
     while pending:
         pair, steps, above = pending.popleft()
         most = _MAX_PATHS if reported < _MAX_LOSSES else 1
-        if pair not in lossy or visits[pair] >= most or (visits[pair] and pair in above):
+        if pair not in lossy or visits[pair] >= most:
             continue
         visits[pair] += 1
         for choices in matches[pair]:
             best = min(choices, key=lambda match: _distance(match, lossy))
-            if _repeats(best, above):
-                continue
+            # What the members of a definition within itself lose was reported further up.
+            is_repeat = best.definitions in above
             for difference in best.differences:
-                reported += 1
-                yield steps, difference
-            pending.extend((inner, (*steps, step), (*above, pair)) for step, inner in best.members)
-
-
-def _repeats(match: _Match, above: tuple[_Pair, ...]) -> bool:
-    """Whether a match is that of a definition within itself, whose losses were reported further up."""
-    return any(inner in above for _, inner in match.members)
+                if not (is_repeat and difference.step):
+                    reported += 1
+                    yield steps, difference
+            if not is_repeat:
+                pending.extend((inner, (*steps, step), (*above, best.definitions)) for step, inner in best.members)
 
 
 def _explore(root: _Pair) -> dict[_Pair, list[list[_Match]]]:
@@ -69,13 +68,18 @@ def _explore(root: _Pair) -> dict[_Pair, list[list[_Match]]]:
 
 def _matches(old: Variant, new: Slot) -> list[_Match]:
     union = candidates(old, new)
+    narrowed = []
     if not union:
-        return [_Match([type_difference(new)], [])]
+        narrowed = [type_difference(new)]
+        # Giving a type to a schema that had only `properties` must not hide what those lose.
+        if old.type == "any" and old.members:
+            union = [variant for variant in new.variants if variant.members]
     matches = []
     for variant in union:
         members = [(step, (before, after)) for step, before, after in member_pairs(old, variant)]
-        matches.append(_Match(variant_differences(old, variant, union), members))
-    return matches
+        differences = narrowed + variant_differences(old, variant, union)
+        matches.append(_Match(differences, members, (id(old.members), id(variant.members))))
+    return matches or [_Match(narrowed, [])]
 
 
 def _lossy_pairs(matches: dict[_Pair, list[list[_Match]]]) -> set[_Pair]:
@@ -102,7 +106,9 @@ def _all_lose(choices: list[_Match], lossy: set[_Pair]) -> bool:
 def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int]:
     """Rank a match. In a tagged union, the variant with the same tag is the nearest whatever else it lost."""
     inner_losses = [inner for _, inner in match.members if inner in lossy]
-    changed_tags = sum(1 for old, _ in inner_losses if len(old.variants) == 1 and len(old.variants[0].values or ()) == 1)
+    changed_tags = sum(
+        1 for old, _ in inner_losses if len(old.variants) == 1 and len(old.variants[0].values or ()) == 1
+    )
     return changed_tags, len(match.differences) + len(inner_losses)
 
 

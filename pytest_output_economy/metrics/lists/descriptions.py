@@ -4,7 +4,9 @@ import re
 
 from ..words import words_in
 
-_HEADING = re.compile(r"(?:^|(?<=[.!?] ))[\s#*]*(?:Args|Arguments|Parameters|Params)\b[*]*(?::[*]*|\s*$)", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:^|(?<=[.!?] ))[\s#*]*(?:Args|Arguments|Parameters|Params)\b[*]*(?::[*]*|\s*$)", re.IGNORECASE
+)
 # As in `limit (int): rows`, `- limit: rows` or `:param limit: rows`.
 _ENTRY = re.compile(r"[\s*`-]*+(?::param )?([\w.-]++)[*`]*+\s*+(?:\([^()]*+\))?\s*+[:-]")
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ...wording import clip, listing
-from .model import BOUNDS, ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, is_lower, within
+from .model import BOUNDS, ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, is_lower, takes, within
 
 
 class Difference(NamedTuple):
@@ -26,9 +26,7 @@ _RULE_TYPES = {"pattern": "string", "multipleOf": "number", "uniqueItems": "arra
 
 def candidates(old: Variant, new: Slot) -> list[Variant]:
     """Return the variants of `new` whose type takes the values of `old`."""
-    return [each for each in new.variants if applies(each.type, old.type) and old.type != "any"] + [
-        each for each in new.variants if each.type == "any"
-    ]
+    return [each for each in new.variants if takes(each.type, old.type)]
 
 
 def type_difference(new: Slot) -> Difference:
@@ -63,9 +61,8 @@ def _enum_differences(old: Variant, new: Variant, union: list[Variant]) -> list[
         shown = [_shown(new, value) for value in values]
         return [Difference(f"enum: {', '.join(values)}", f"now accepts only {listing(shown)}")]
     if new.values is None:
-        if any(each.values for each in union) and not (new.bounds or new.rules):
-            return []
-        if old.type == "boolean":
+        is_still_listed = any(each.values for each in union) and not new.bounds
+        if is_still_listed or old.type == "boolean":
             return []
         return [Difference("enum", "no longer lists its values")]
     gone = old.values.difference(*(each.values or () for each in union))
@@ -106,6 +103,8 @@ def _implies_rule(old: Variant, keyword: str, text: str) -> bool:
 
 
 def _rule_difference(keyword: str, text: str) -> Difference:
+    if keyword == "oneOf":
+        return Difference("oneOf", "now refuses a value that matches two branches of its oneOf")
     if keyword in _RULE_TYPES:
         return Difference(f"{keyword}: {text}", f"has a new constraint, {keyword} {clip(text)}")
     return Difference(f"{keyword}: {text}", f"has a new or changed `{keyword}` condition")
@@ -148,7 +147,11 @@ def _has_described_items(slot: Slot) -> bool:
 def _is_typed_map(variant: Variant) -> bool:
     values = variant.members.get(MAP_VALUES, _ANY)
     is_typed = any(each.type != "any" for each in values.variants)
-    return is_typed and not variant.closed and not any(step.startswith(".") for step in variant.members)
+    return is_typed and not variant.closed and not _has_fields(variant)
+
+
+def _has_fields(variant: Variant) -> bool:
+    return any(step.startswith(".") for step in variant.members)
 
 
 def member_pairs(old: Variant, new: Variant) -> list[tuple[str, Slot, Slot]]:
@@ -158,6 +161,9 @@ def member_pairs(old: Variant, new: Variant) -> list[tuple[str, Slot, Slot]]:
     pairs = []
     for step in sorted(old.members.keys() | new.members.keys()):
         before, after = _member(old, step), _member(new, step)
+        # Limiting the undeclared fields is milder than refusing them, which is free.
+        if step.startswith("{") and before in (_ANY, _ANY_KEY) and _has_fields(old):
+            continue
         if before and after and (after.declared or not before.declared):
             pairs.append((step, before, after))
     return pairs

@@ -4,10 +4,11 @@ import json
 import math
 from typing import Any
 
-from .model import BOUNDS, Variant, applies, is_lower, within
-from .unions import Case, member
+from .model import BOUNDS, Variant, applies, is_lower, takes, within
+from .unions import UNKNOWN, Case, member
 
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_ORDER = (*TYPES, "any", "unknown")
 _TYPE_OF = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 _SAFE_INTEGER = 2**53 - 1  # zod gives every integer this bound, which says nothing.
 _WHOLE_TYPE = {"null": {"null"}, "boolean": {"true", "false"}}
@@ -15,7 +16,7 @@ _WHOLE_TYPE = {"null": {"null"}, "boolean": {"true", "false"}}
 
 def variants_of(case: Case) -> list[Variant]:
     """Return a variant, as yet without members, for each type that a case accepts."""
-    if any("$unknown" in part for part in case):
+    if any(part is UNKNOWN for part in case):
         return [Variant("unknown")]
     types = _types(case)
     values = _enum(case)
@@ -70,7 +71,7 @@ def _enum_variants(case: Case, types: list[str], values: dict[tuple[str, str], A
     variants = []
     for name in TYPES:
         of_type = {text: value for (kind, text), value in values.items() if kind == name}
-        if not of_type or not any(applies(each, name) or each == "any" for each in types):
+        if not of_type or not any(takes(each, name) for each in types):
             continue
         # Bounds only take values out of an enum, so they need not be kept.
         for keyword, bound in _bounds(case, name).items():
@@ -90,9 +91,9 @@ def merge_variants(variants: list[Variant]) -> list[Variant]:
         if first.values and variant.values:
             first.values |= variant.values
     for variant in merged.values():
-        if variant.values == _WHOLE_TYPE.get(variant.type):
+        if variant.type in _WHOLE_TYPE and variant.values == _WHOLE_TYPE[variant.type]:
             variant.values = None
-    return sorted(merged.values(), key=lambda variant: (*TYPES, "any", "unknown").index(variant.type))
+    return sorted(merged.values(), key=lambda variant: _ORDER.index(variant.type))
 
 
 def _size(value: Any) -> Any:

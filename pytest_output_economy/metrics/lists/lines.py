@@ -22,8 +22,8 @@ _SIGNS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveM
 _KEYWORDS = {sign: keyword for keyword, sign in _SIGNS.items()}
 _MAX_PATH = 100  # A longer path starts afresh from a number, or the paths of a deep schema would be of quadratic size.
 _RESERVED = re.compile(r"[.\[\]{}<>()#%;]")
-_LAST_STEP = re.compile(r"(.*?)(\.?[^.\[\]{}<>]+|\[\d*\]|\{[^{}]*\})")
-_NEEDS_QUOTES = re.compile(r'[,;] |^["\s]|[,;\s]$|^$')
+_LAST_STEP = re.compile(r"(.*?)(\.?[^.\[\]{}<>]+|\[\d*\]|\{[^{}]*\})", re.DOTALL)
+_NEEDS_QUOTES = re.compile(r'[,;] |\A["\s]|[,;\s]\Z|\A\Z')
 _SIGNED = re.compile(r"([<>]=?)(.*)")
 
 
@@ -43,7 +43,7 @@ class _LineWriter:
         while self._pending:
             path, slot = self._pending.popleft()
             lines[path or _ROOT] = "; ".join(self._slot_clauses(path, slot))
-        if lines[_ROOT] in ("object", "object; closed"):
+        if lines[_ROOT] == "object":
             del lines[_ROOT]
         return lines
 
@@ -139,7 +139,7 @@ def read_lines(lines: dict[str, str]) -> Slot:
             if step[0] not in "[{":
                 step = "." + step.removeprefix(".")
             members[base][unquote(step) if step != ".%" else "."] = _read_slot(path, line.split("; "), members)
-    return _read_slot("", lines.get(_ROOT, "object; closed").split("; "), members)
+    return _read_slot("", lines.get(_ROOT, "object").split("; "), members)
 
 
 def _read_slot(path: str, clauses: list[str], members: defaultdict[str, dict[str, Slot]]) -> Slot:

@@ -63,6 +63,11 @@ def applies(constrained: str, to: str) -> bool:
     return to in (constrained, "any") or (constrained, to) == ("number", "integer")
 
 
+def takes(wide: str, narrow: str) -> bool:
+    """Whether every value of the type `narrow` is of the type `wide`."""
+    return wide in ("any", narrow) or (wide, narrow) == ("number", "integer")
+
+
 def within(number: float, keyword: str, bound: float) -> bool:
     """Whether a number, or a length, meets one bound."""
     if number == bound:

@@ -7,11 +7,15 @@ from typing import Any
 from ..words import words_in
 from .keywords import merge_variants, tighten, variants_of
 from .lines import write_lines
-from .model import ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies
-from .unions import UNKNOWN, Case, Flattener, member
+from .model import ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, takes
+from .overlaps import overlapping_types
+from .unions import UNKNOWN, Case, Flattener, OneOf, member
 
-_OBJECT_KEYWORDS = frozenset(["properties", "required", "patternProperties", "propertyNames", "additionalProperties"])
-_ARRAY_KEYWORDS = frozenset(["items", "prefixItems"])
+_MEMBER_KEYWORDS = {
+    "object": {"properties", "required", "patternProperties", "propertyNames", "additionalProperties"},
+    "array": {"items", "prefixItems"},
+}
+_STRING = {"type": "string"}
 # Whether a change to one of these narrows a schema is too hard to tell, so each is held by a checksum.
 _CONDITIONS = {
     "not": ("not",),
@@ -27,13 +31,16 @@ _MAX_COMBINATIONS = 2_000
 class SchemaReader:
     """Reads the schemas within one root. `said` gathers the names and descriptions of their fields."""
 
-    def __init__(self, flattener: Flattener, checksums: dict[tuple[int, int], str] | None = None, depth: int = 0) -> None:
+    def __init__(
+        self, flattener: Flattener, checksums: dict[tuple[int, int], str] | None = None, depth: int = 0
+    ) -> None:
         self.said: set[str] = set()
         self._flattener = flattener
         self._checksums = {} if checksums is None else checksums
         self._depth = depth
         self._members: dict[tuple[frozenset[int], ...], dict[str, Slot]] = {}
         self._pending: deque[tuple[dict[str, Slot], Case, Case]] = deque()
+        self._overlaps: dict[int, set[str]] = {}
         self._combinations = 0
 
     def read(self, schema: Any) -> Slot:
@@ -49,14 +56,12 @@ class SchemaReader:
 
     def _slot(self, schemas: list[Any], is_described: bool = True) -> Slot:
         flat = self._flattener.flatten(schemas)
-        variants = []
-        for case in flat.cases:
-            of_case = variants_of(case)
-            self._attach_members(of_case, case)
-            for variant in of_case:
-                variant.rules |= self._conditions(case)
-            variants.extend(of_case)
-        slot = Slot(merge_variants(variants))
+        found = [(variant, case) for case in flat.cases for variant in variants_of(case)]
+        types = {variant.type for variant, _ in found}
+        for variant, case in found:
+            self._attach_members(variant, _parts("object", variant, case, types), _parts("array", variant, case, types))
+            variant.rules |= self._conditions(variant, case)
+        slot = Slot(merge_variants([variant for variant, _ in found]))
         if is_described and not self._depth:
             slot.default = flat.default
             if flat.descriptions:
@@ -65,22 +70,14 @@ class SchemaReader:
                 slot.words = max(len(words), 1)
         return slot
 
-    def _attach_members(self, variants: list[Variant], case: Case) -> None:
-        object_parts = tuple(part for part in case if not _OBJECT_KEYWORDS.isdisjoint(part))
-        array_parts = tuple(part for part in case if not _ARRAY_KEYWORDS.isdisjoint(part))
-        if not object_parts and not array_parts:
-            return
-        for variant in variants:
-            # An agent still reads the `properties` of a schema whose one type is not "object", so they are held.
-            objects = object_parts if applies("object", variant.type) or len(case) == len(variants) == 1 else ()
-            arrays = array_parts if applies("array", variant.type) or len(case) == len(variants) == 1 else ()
-            variant.closed = any(part.get("additionalProperties") is False for part in objects)
-            for part in arrays:
-                first, rest = _tuple_and_rest(part)
-                if rest is False:
-                    tighten(variant.bounds, "maxItems", len(first))
-            if objects or arrays:
-                variant.members = self._shared_members(objects, arrays)
+    def _attach_members(self, variant: Variant, objects: Case, arrays: Case) -> None:
+        variant.closed = any(part.get("additionalProperties") is False for part in objects)
+        for part in arrays:
+            first, rest = _tuple_and_rest(part)
+            if rest is False:
+                tighten(variant.bounds, "maxItems", len(first))
+        if objects or arrays:
+            variant.members = self._shared_members(objects, arrays)
 
     def _shared_members(self, objects: Case, arrays: Case) -> dict[str, Slot]:
         key = (frozenset(map(id, objects)), frozenset(map(id, arrays)))
@@ -135,9 +132,14 @@ class SchemaReader:
         if rests:
             members[ITEMS] = self._slot(rests)
 
-    def _conditions(self, case: Case) -> set[tuple[str, str]]:
+    def _conditions(self, variant: Variant, case: Case) -> set[tuple[str, str]]:
         rules = set()
         for part in case:
+            if isinstance(part, OneOf):
+                if id(part) not in self._overlaps:
+                    self._overlaps[id(part)] = overlapping_types(self._flattener, part.branches)
+                if any(takes(each, variant.type) for each in self._overlaps[id(part)]):
+                    rules.add(("oneOf", "overlaps"))
             for keyword in _CONDITIONS.keys() & part.keys():
                 texts = [self._condition_text(each, part.get(each)) for each in _CONDITIONS[keyword]]
                 rules.add((keyword, _checksum(texts)))
@@ -153,11 +155,16 @@ class SchemaReader:
         key = (id(value), self._depth)
         if key not in self._checksums:
             slot = SchemaReader(self._flattener, self._checksums, self._depth + 1).read(value)
-            self._checksums[key] = _checksum([write_lines(slot), [variant.closed for variant in slot.variants]])
+            self._checksums[key] = _checksum(write_lines(slot))
         return self._checksums[key]
 
 
-_STRING = {"type": "string"}
+def _parts(container: str, variant: Variant, case: Case, types: set[str]) -> Case:
+    """Return the parts of a case that describe a variant's members as an "object" or as an "array"."""
+    # An agent still reads the `properties` of a schema none of whose `types` is an object, so they are held.
+    if not applies(container, variant.type) and container in types:
+        return ()
+    return tuple(part for part in case if not _MEMBER_KEYWORDS[container].isdisjoint(part))
 
 
 def _checksum(value: object) -> str:

@@ -22,6 +22,13 @@ class FlatSchema(NamedTuple):
     default: str = ""
 
 
+class OneOf(dict[str, Any]):
+    """The part, with no keywords, that says that a case must not match another of these branches."""
+
+    def __init__(self, branches: list[FlatSchema]) -> None:
+        self.branches = branches
+
+
 _ANYTHING = FlatSchema([()])
 
 
@@ -73,6 +80,8 @@ class Flattener:
             branches = [self._result(each) for each in member(schema, keyword, list)]
             if branches:
                 factors.append(_any_of(branches))
+            if keyword == "oneOf" and len(branches) > 1:
+                factors.append(FlatSchema([(OneOf(branches),)]))
         return _all_of(factors)
 
     def _conjuncts(self, schema: dict[str, Any]) -> list[Any]:
