@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .differences import Difference, candidates, member_pairs, type_difference, variant_differences
+from .differences import GONE, Difference, candidates, member_pairs, type_difference, variant_differences
 from .model import Slot, Variant, fields_of
 
 _Pair = tuple[Slot, Slot]
@@ -34,8 +34,11 @@ def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...
         if pair not in lossy or visits[pair] >= most:
             continue
         visits[pair] += 1
-        for choices in matches[pair]:
+        for variant, choices in zip(pair[0].variants, matches[pair], strict=True):
             best = min(choices, key=lambda match: _distance(match, lossy))
+            tags = _changed_tags(best, lossy)
+            if tags and len(choices) < len(candidates(variant, pair[0])):
+                best = _Match([], tags, best.definitions)  # The branch went, and its fields with it.
             # What the members of a definition within itself lose was reported further up.
             is_repeat = best.definitions in above
             for difference in best.differences:
@@ -103,13 +106,21 @@ def _all_lose(choices: list[_Match], lossy: set[_Pair]) -> bool:
     return all(match.differences or any(inner in lossy for _, inner in match.members) for match in choices)
 
 
-def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int]:
-    """Rank a match. In a tagged union, the variant with the same tag is the nearest whatever else it lost."""
+def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int, int]:
+    """Rank a match: first by its tags, then by the fields that it lacks, and then by all that it loses."""
+    gone = [difference for difference in match.differences if difference.aspect == GONE]
     inner_losses = [inner for _, inner in match.members if inner in lossy]
-    changed_tags = sum(
-        1 for old, _ in inner_losses if len(old.variants) == 1 and len(old.variants[0].values or ()) == 1
-    )
-    return changed_tags, len(match.differences) + len(inner_losses)
+    return len(_changed_tags(match, lossy)), len(gone), len(match.differences) + len(inner_losses)
+
+
+def _changed_tags(match: _Match, lossy: set[_Pair]) -> list[tuple[str, _Pair]]:
+    """Return the members that had one value, as the tag of a union's branch does, and no longer accept it."""
+    tags = []
+    for step, (old, new) in match.members:
+        is_tag = len(old.variants) == 1 and len(old.variants[0].values or ()) == 1
+        if is_tag and (old, new) in lossy and all(variant.values for variant in new.variants):
+            tags.append((step, (old, new)))
+    return tags
 
 
 def missing_fields(old: Slot, new: Slot) -> list[str]:

@@ -4,8 +4,9 @@ import re
 
 from ..words import words_in
 
+_MAY_LIST_PARAMETERS = re.compile(r"arg|param", re.IGNORECASE)
 _HEADING = re.compile(
-    r"(?:^|(?<=[.!?] ))[\s#*]*(?:Args|Arguments|Parameters|Params)\b[*]*(?::[*]*|\s*$)", re.IGNORECASE
+    r"(?:^|(?<=[.!?] ))[\s#*]*+(?:Args|Arguments|Parameters|Params)\b[*]*(?::[*]*|\s*$)", re.IGNORECASE
 )
 # As in `limit (int): rows`, `- limit: rows` or `:param limit: rows`.
 _ENTRY = re.compile(r"[\s*`-]*+(?::param )?([\w.-]++)[*`]*+\s*+(?:\([^()]*+\))?\s*+[:-]")
@@ -14,12 +15,13 @@ _ENTRY = re.compile(r"[\s*`-]*+(?::param )?([\w.-]++)[*`]*+\s*+(?:\([^()]*+\))?\
 def count_own_words(description: str, said: set[str], described: set[str]) -> int:
     """Count a description's words, but for those that repeat its parameters.
 
-    `said` is their names and the words of their descriptions. `described` names those that have a description: their
+    `said` is their names and their descriptions. `described` names those that have a description: their
     entries in an `Args:` section are repeats, even in other words.
     """
-    repeated = {word.casefold() for word in said}
-    words = words_in("\n".join(_own_lines(description, said, described)))
-    return sum(1 for word in words if word.casefold() not in repeated)
+    if _MAY_LIST_PARAMETERS.search(description):
+        description = "\n".join(_own_lines(description, said, described))
+    repeated = set(words_in(" ".join(set(" ".join(said).casefold().split()))))
+    return sum(1 for word in words_in(description.casefold()) if word not in repeated)
 
 
 def _own_lines(description: str, said: set[str], described: set[str]) -> list[str]:

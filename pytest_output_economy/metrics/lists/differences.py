@@ -17,6 +17,7 @@ class Difference(NamedTuple):
     step: str = ""
 
 
+GONE = ""
 NOW_REQUIRED = "required"
 NOW_OPTIONAL = "optional"
 _ANY = Slot([Variant("any")])
@@ -118,13 +119,13 @@ def _field_differences(old: Variant, new: Variant) -> list[Difference]:
         before = old.members.get(step) or Slot(declared=False)
         after = new.members.get(step) or Slot(declared=False)
         if before.declared and not after.declared:
-            found.append(Difference("", "is gone", step))
+            found.append(Difference(GONE, "is gone", step))
             continue
         if after.required and not before.required:
             found.append(Difference(NOW_REQUIRED, "is now required", step))
         elif before.required and not after.required and not after.default:
             found.append(Difference(NOW_OPTIONAL, "is no longer required, and has no default", step))
-        elif before.default == "default" and not after.default:
+        elif before.default == "default" and after.default != "default":
             found.append(Difference("default", "no longer has a default", step))
         if _lost_description(before, after):
             found.append(Difference("description", "lost its description", step))

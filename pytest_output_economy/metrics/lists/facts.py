@@ -63,7 +63,7 @@ def _uri(item: dict[str, Any]) -> str:
 
 
 def _read(role: str, schema: Any, problems: list[str]) -> tuple[Slot, set[str]]:
-    """Return a schema's meaning and the words that its fields say, and add to `problems` what makes it invalid."""
+    """Return a schema's meaning and what its fields say, and add to `problems` what makes it invalid."""
     flattener = Flattener(schema)
     reader = SchemaReader(flattener)
     root = reader.read(schema)

@@ -11,7 +11,7 @@ TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _ORDER = (*TYPES, "any", "unknown")
 _TYPE_OF = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 _SAFE_INTEGER = 2**53 - 1  # zod gives every integer this bound, which says nothing.
-_WHOLE_TYPE = {"null": {"null"}, "boolean": {"true", "false"}}
+_WHOLE_TYPE = {"null": frozenset(["null"]), "boolean": frozenset(["true", "false"])}
 
 
 def variants_of(case: Case) -> list[Variant]:
@@ -162,5 +162,7 @@ def _dependencies(part: dict[str, Any]) -> list[tuple[str, str]]:
     rules: list[tuple[str, str]] = []
     for keyword in ("dependentRequired", "dependencies"):
         for name in member(part, keyword, dict):
-            rules.extend(("dependentRequired", f"{name} needs {other}") for other in member(part[keyword], name, list))
+            for other in member(part[keyword], name, list):
+                if isinstance(other, str):
+                    rules.append(("dependentRequired", f"{name} needs {other}"))
     return rules

@@ -49,7 +49,7 @@ class Slot:
     declared: bool = True
     #: "default", "default null", or empty.
     default: str = ""
-    #: The words in its description: at least one, if it has a description.
+    #: The length of its description, or 0 if it has none.
     words: int = 0
 
 

@@ -20,7 +20,7 @@ class _Branch(NamedTuple):
 
 def overlapping_types(flattener: Flattener, branches: list[FlatSchema]) -> set[str]:
     """Return the types in which two of a `oneOf`'s `branches` may accept the same value."""
-    summaries = []
+    summaries: list[_Branch] = []
     for number, branch in enumerate(branches):
         for case in branch.cases:
             summaries.extend(_summarise(flattener, number, variant, case) for variant in variants_of(case))
@@ -41,7 +41,7 @@ def _summarise(flattener: Flattener, number: int, variant: Variant, case: Case) 
     closed = False
     if applies("object", variant.type):
         for part in case:
-            required.update(map(str, member(part, "required", list)))
+            required.update(name for name in member(part, "required", list) if isinstance(name, str))
             closed = closed or part.get("additionalProperties") is False
             for name, schema in member(part, "properties", dict).items():
                 fields[name] = [each for inner in flattener.flatten([schema]).cases for each in variants_of(inner)]

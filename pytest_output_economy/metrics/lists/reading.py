@@ -4,8 +4,7 @@ import zlib
 from collections import deque
 from typing import Any
 
-from ..words import words_in
-from .keywords import merge_variants, tighten, variants_of
+from .keywords import TYPES, merge_variants, tighten, variants_of
 from .lines import write_lines
 from .model import ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, takes
 from .overlaps import overlapping_types
@@ -15,6 +14,7 @@ _MEMBER_KEYWORDS = {
     "object": {"properties", "required", "patternProperties", "propertyNames", "additionalProperties"},
     "array": {"items", "prefixItems"},
 }
+_PLAIN = frozenset(["type", "description", "default", "title", "format"])
 _STRING = {"type": "string"}
 # Whether a change to one of these narrows a schema is too hard to tell, so each is held by a checksum.
 _CONDITIONS = {
@@ -29,7 +29,7 @@ _MAX_COMBINATIONS = 2_000
 
 
 class SchemaReader:
-    """Reads the schemas within one root. `said` gathers the names and descriptions of their fields."""
+    """Reads the schemas within one root. `said` gathers the names and the descriptions of their fields."""
 
     def __init__(
         self, flattener: Flattener, checksums: dict[tuple[int, int], str] | None = None, depth: int = 0
@@ -56,19 +56,26 @@ class SchemaReader:
 
     def _slot(self, schemas: list[Any], is_described: bool = True) -> Slot:
         flat = self._flattener.flatten(schemas)
-        found = [(variant, case) for case in flat.cases for variant in variants_of(case)]
+        slot = Slot(self._variants(flat.cases))
+        if is_described and not self._depth:
+            slot.default = flat.default
+            for description in flat.descriptions:
+                self.said.add(description)
+                slot.words += len(description.split())
+        return slot
+
+    def _variants(self, cases: list[Case]) -> list[Variant]:
+        if len(cases) == 1 and len(cases[0]) == 1:
+            part = cases[0][0]
+            # Most parameters state only a type, and this saves half of the time for a list.
+            if _PLAIN.issuperset(part) and part.get("type") in TYPES:
+                return [Variant(part["type"])]
+        found = [(variant, case) for case in cases for variant in variants_of(case)]
         types = {variant.type for variant, _ in found}
         for variant, case in found:
             self._attach_members(variant, _parts("object", variant, case, types), _parts("array", variant, case, types))
             variant.rules |= self._conditions(variant, case)
-        slot = Slot(merge_variants([variant for variant, _ in found]))
-        if is_described and not self._depth:
-            slot.default = flat.default
-            if flat.descriptions:
-                words = words_in(" ".join(flat.descriptions))
-                self.said.update(words)
-                slot.words = max(len(words), 1)
-        return slot
+        return merge_variants([variant for variant, _ in found])
 
     def _attach_members(self, variant: Variant, objects: Case, arrays: Case) -> None:
         variant.closed = any(part.get("additionalProperties") is False for part in objects)
@@ -147,7 +154,7 @@ class SchemaReader:
 
     def _condition_text(self, keyword: str, value: Any) -> str:
         if not isinstance(value, dict):
-            return repr(value)
+            return repr(value) if isinstance(value, int) else ""
         if keyword == "dependentSchemas":
             return repr([(name, self._condition_text("", value[name])) for name in sorted(value)])
         if self._depth == _MAX_CONDITION_DEPTH:

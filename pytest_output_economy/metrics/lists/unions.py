@@ -48,6 +48,8 @@ class Flattener:
 
     def flatten(self, schemas: list[Any]) -> FlatSchema:
         """Return what satisfies all of `schemas`, which are parts of the root."""
+        if len(schemas) == 1 and isinstance(schemas[0], dict) and _COMBINING.isdisjoint(schemas[0]):
+            return _own_keywords(schemas[0])
         for schema in schemas:
             self._visit(schema)
         return _all_of([self._result(schema) for schema in schemas])
@@ -163,7 +165,7 @@ def _product(left: list[Case], right: list[Case]) -> list[Case]:
 
 
 def _distinct(cases: list[Case]) -> list[Case]:
-    """Drop repeats. Unions of unions can multiply without end, so of too many cases keep just enough to show each part."""
+    """Drop repeats. Unions can multiply without end, so of too many cases keep just enough to show each part."""
     by_parts: dict[frozenset[int], Case] = {}
     for case in cases:
         parts = {id(part): part for part in case}

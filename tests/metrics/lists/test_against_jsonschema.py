@@ -109,7 +109,7 @@ def edit(rng, root):
     elif choice == 2:
         schema["type"] = rng.sample(TYPES, rng.randint(1, 3))
     elif choice == 3:
-        schema.update(rng.choice([{"enum": rng.sample(SCALARS, 9)}, {"not": make_schema(rng, 0)}]))
+        schema.update(rng.choice([{"enum": rng.sample(SCALARS, 9)}, {"not": {"enum": rng.sample(SCALARS, 9)}}]))
     elif choice == 4 and schema is not root["$defs"]["Shared"]:
         schema.clear()
         schema.update(make_schema(rng, 1))

@@ -9,8 +9,8 @@ from pytest_output_economy.metrics.lists.losses import has_parameter, item_gains
 
 AWKWARD = ["", " ", "a.b", "a[]", "()", "%", "%2E", "#1", "*", "a, b", "a; b", "x,", '"q"', "a\nb", "<2>", "{}", "é"]
 KEYWORDS = """type enum const properties required items prefixItems additionalProperties patternProperties propertyNames
-anyOf oneOf allOf not if then contains $ref $defs description default minimum exclusiveMinimum maxItems multipleOf pattern
-dependentRequired dependentSchemas name""".split()  # noqa: SIM905
+anyOf oneOf allOf not if then contains $ref $defs description default minimum exclusiveMinimum maxItems multipleOf
+pattern dependentRequired dependentSchemas name""".split()  # noqa: SIM905
 LEAVES = [None, True, False, 0, 2, 0.5, float("inf"), "object", "array", "string", "#", "#/$defs/type", *AWKWARD[:9]]
 
 

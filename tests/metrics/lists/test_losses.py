@@ -59,6 +59,7 @@ def tagged(tag, **properties):
         (INTEGER | {"maximum": 100}, INTEGER | {"exclusiveMaximum": 21}, " maximum: 20"),
         (STRING, STRING | {"pattern": "^a, b"}, " pattern: ^a, b"),
         (STRING | {"default": "a"}, STRING, " default"),
+        (STRING | {"default": "a"}, {"type": ["string", "null"], "default": None}, " default"),
         (STRING | {"description": "Which."}, STRING | {"description": " "}, " description"),
         (array(STRING | {"description": "Which."}), array(STRING), " description"),
         ({"anyOf": [INTEGER, {"type": "number"}]}, {"oneOf": [INTEGER, {"type": "number"}]}, " oneOf"),
@@ -116,6 +117,13 @@ def test_a_field_that_leaves_one_branch_of_a_union_is_lost():
     assert keys(tool(record(x=old)), tool(record(x=new))) == ["go(x.n)"]
 
 
+def test_a_tagged_branch_that_goes_is_one_loss():
+    kept = record(["kind", "m"], kind={"const": "a"}, m=STRING)
+    assert keys(tool(record(x={"oneOf": [kept, tagged("b", n=STRING)]})), tool(record(x=kept))) == [
+        "go(x.kind) value: b"
+    ]
+
+
 def test_a_maps_values_are_held():
     def with_values(values):
         return tool(record(env={"type": "object", "additionalProperties": values}))
@@ -143,7 +151,7 @@ def chain(depth, leaf, level, prefix="D"):
         (40, lambda inner: record(left=inner, right=dict(inner))),
         (40, lambda inner: {"anyOf": [record(left=inner), record(right=dict(inner))]}),
         (40, lambda inner: {"allOf": [inner, dict(inner)]}),
-        (12, lambda inner: {"anyOf": [inner | {"minProperties": 1}, inner | {"maxProperties": 9}]}),
+        (40, lambda inner: {"anyOf": [inner | {"minProperties": 1}, inner | {"maxProperties": 9}]}),
         (1200, lambda inner: record(next=inner)),
         (1200, lambda inner: {"anyOf": [inner, NULL]}),
         (1200, array),
