@@ -78,11 +78,30 @@ def _matches(old: Variant, new: Slot) -> list[_Match]:
         if old.type == "any" and old.members:
             union = [variant for variant in new.variants if variant.members]
     matches = []
-    for variant in union:
+    for variant in _with_same_tags(old, union) or union:
         members = [(step, (before, after)) for step, before, after in member_pairs(old, variant)]
         differences = narrowed + variant_differences(old, variant, union)
         matches.append(_Match(differences, members, (id(old.members), id(variant.members))))
     return matches or [_Match(narrowed, [])]
+
+
+def _with_same_tags(old: Variant, union: list[Variant]) -> list[Variant]:
+    """Leave out the variants that refuse a tag of `old`, so a long tagged union is not compared each with each."""
+    for step, slot in old.members.items():
+        if len(union) > 1 and _is_tag(slot):
+            union = [variant for variant in union if _may_take(variant.members.get(step), slot.variants[0])]
+    return union
+
+
+def _is_tag(slot: Slot) -> bool:
+    """Whether a slot has one value, as the field that tells a union's branches apart does."""
+    return len(slot.variants) == 1 and len(slot.variants[0].values or ()) == 1
+
+
+def _may_take(slot: Slot | None, tag: Variant) -> bool:
+    if slot is None:
+        return False
+    return any(variant.values is None or variant.values.issuperset(tag.values or ()) for variant in slot.variants)
 
 
 def _lossy_pairs(matches: dict[_Pair, list[list[_Match]]]) -> set[_Pair]:
@@ -114,11 +133,10 @@ def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int, int]:
 
 
 def _changed_tags(match: _Match, lossy: set[_Pair]) -> list[tuple[str, _Pair]]:
-    """Return the members that had one value, as the tag of a union's branch does, and no longer accept it."""
+    """Return the tags whose value a match does not accept."""
     tags = []
     for step, (old, new) in match.members:
-        is_tag = len(old.variants) == 1 and len(old.variants[0].values or ()) == 1
-        if is_tag and (old, new) in lossy and all(variant.values for variant in new.variants):
+        if _is_tag(old) and (old, new) in lossy and all(variant.values for variant in new.variants):
             tags.append((step, (old, new)))
     return tags
 

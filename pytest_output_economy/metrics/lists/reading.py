@@ -1,5 +1,6 @@
 """Read a JSON Schema as the graph of model.py. Each definition is read once, however many paths lead to it."""
 
+import json
 import zlib
 from collections import deque
 from typing import Any
@@ -23,7 +24,7 @@ _CONDITIONS = {
     "contains": ("contains", "minContains", "maxContains"),
     "dependentSchemas": ("dependentSchemas",),
 }
-_MAX_CONDITION_DEPTH = 3
+_MAX_CONDITION_DEPTH = 3  # A condition within this many others is held as it is written.
 # Definitions that `allOf` joins can combine in exponentially many ways.
 _MAX_COMBINATIONS = 2_000
 
@@ -158,7 +159,7 @@ class SchemaReader:
         if keyword == "dependentSchemas":
             return repr([(name, self._condition_text("", value[name])) for name in sorted(value)])
         if self._depth == _MAX_CONDITION_DEPTH:
-            return ""
+            return json.dumps(value, sort_keys=True)
         key = (id(value), self._depth)
         if key not in self._checksums:
             slot = SchemaReader(self._flattener, self._checksums, self._depth + 1).read(value)

@@ -166,6 +166,14 @@ def test_deep_and_branching_schemas_stay_small_and_are_still_held(depth, level):
     assert all(key.endswith("leaf) type: integer") for key in found)
 
 
+@pytest.mark.parametrize("wrap", [array, lambda inner: record(a=inner), lambda inner: {"not": inner}])
+def test_a_loss_is_found_under_200_inline_levels(wrap):
+    old, new = STRING, INTEGER
+    for _ in range(200):
+        old, new = wrap(old), wrap(new)
+    assert len(keys(tool(record(x=old)), tool(record(x=new)))) == 1
+
+
 def test_an_invalid_schema_is_a_loss_once():
     valid = tool(record(x=ref("X")) | {"$defs": {"X": record(a=STRING)}})
     dangling = tool(record(x=ref("X")))
