@@ -22,7 +22,7 @@ TOO_DEEP = f"the output is nested over the limit of {MAX_DEPTH} levels, or it co
 _MAX_PATH_CHARACTERS = 500_000
 _DEEPER = "$..*"
 # An object with more keys than this is a lookup table, whatever its keys look like.
-_MAX_FIELDS = 64
+MAX_FIELDS = 64
 _ID_MARK = re.compile(r"[\d/@]")
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
 
@@ -168,7 +168,7 @@ class Columns:
 
 
 def _are_ids(keys: Mapping[str, None]) -> bool:
-    if len(keys) > _MAX_FIELDS:
+    if len(keys) > MAX_FIELDS:
         return True
     # A lone key such as `sha256` is a field, where a lone `ISS-7` is an id.
     return all(map(_ID_MARK.search, keys)) and (len(keys) > 1 or not all(map(str.isidentifier, keys)))

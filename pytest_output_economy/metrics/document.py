@@ -39,7 +39,12 @@ class Document(Struct, frozen=True):
     tree: Any = None
     columns: Columns | None = None
 
+    def keep_name(self, name: str) -> str:
+        """Return the name of a keep that this document holds. In an MCP result it starts with the channel."""
+        return f"{self.part.channel}:{name}" if self.part.channel else name
+
     def strings(self) -> Iterator[str]:
+        """Yield the string values of JSON. Plain text has none."""
         return chain.from_iterable(self.columns.strings if self.columns else ())
 
 

@@ -1,0 +1,1 @@
+"""Read an output in whatever form it takes: JSON, a table, `name: value` lines or help text."""
