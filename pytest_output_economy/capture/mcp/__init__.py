@@ -40,7 +40,7 @@ def connect(
     except BaseException:
         link.close()
         raise
-    return Server(Connection(link, timeout))
+    return Server(Connection(link, timeout), private=link.private)
 
 
 def require_sdk() -> None:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class Link(ABC):
     #: The server, as messages name it.
     label: str
+    #: Whether it takes credentials to reach the server.
+    private = False
 
     @abstractmethod
     def open(self, **options: Any) -> AbstractAsyncContextManager[ClientSession]:
@@ -50,6 +52,8 @@ class HttpLink(Link):
             if not (value.isascii() and value.isprintable() and value == value.strip()):
                 raise InputError(f"The header {name} must be one line of ASCII, with no space at either end.")
         self.label = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        # A key may be in the user part or in the query, under any name.
+        self.private = bool(headers or "@" in parts.netloc or parts.query)
         self._url, self._headers = url, dict(headers)
         self._fault: str | None = None
 

@@ -10,6 +10,8 @@ import msgspec
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...metrics.server_values import ListKind, ServerInstructions, ServerList
+from ..process import CaptureFailed
 from .connection import Connection, Send
 
 MAX_PAGES = 1000
@@ -18,6 +20,9 @@ _METHOD_NOT_FOUND = -32601
 
 class Reply(dict[str, Any]):
     """A JSON-RPC response, with `result` or `error`."""
+
+    #: Whether the tool declares an `outputSchema`. Looked up only for a success that has no `structuredContent`.
+    promised_structured = False
 
     @property
     def is_error(self) -> bool:
@@ -37,8 +42,10 @@ class Reply(dict[str, Any]):
 
 
 class Server:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, *, private: bool = False) -> None:
         self._connection = connection
+        self._private = private
+        self._known_tools: list[dict[str, Any]] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -57,30 +64,44 @@ class Server:
         return info.name if info else ""
 
     @property
-    def instructions(self) -> str:
+    def instructions(self) -> ServerInstructions:
         """The server's instructions to the model; empty if it has none."""
-        return self._connection.session.instructions or ""
+        instructions = ServerInstructions(self._connection.session.instructions or "")
+        instructions.private = self._private
+        return instructions
 
-    def tools(self) -> list[dict[str, Any]]:
-        tools = self._list("tools/list", "list_tools", "tools")
+    def tools(self) -> ServerList:
+        tools = self._list("tools/list", "tools", "tools")
         for tool in tools:
             if not isinstance(tool.get("name"), str) or "inputSchema" not in tool:
                 raise self._connection.abandon("tools/list", f"listed a nameless or schemaless tool: {tool!r:.200}")
+        self._known_tools = tools
         return tools
 
-    def prompts(self) -> list[dict[str, Any]]:
-        return self._list("prompts/list", "list_prompts", "prompts")
+    def prompts(self) -> ServerList:
+        return self._list("prompts/list", "prompts", "prompts")
 
-    def resources(self) -> list[dict[str, Any]]:
-        return self._list("resources/list", "list_resources", "resources")
+    def resources(self) -> ServerList:
+        return self._list("resources/list", "resources", "resources")
 
-    def resource_templates(self) -> list[dict[str, Any]]:
-        return self._list("resources/templates/list", "list_resource_templates", "resourceTemplates")
+    def resource_templates(self) -> ServerList:
+        return self._list("resources/templates/list", "resource_templates", "resourceTemplates")
 
     def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Reply:
         """Call a tool. An error that the server answers with is a reply like any other: the agent reads it."""
         given = _as_json({**(arguments or {}), **more})
-        return self._reply(f"the call of {tool}", lambda session: session.call_tool(tool, given))
+        reply = self._reply(f"the call of {tool}", lambda session: session.call_tool(tool, given))
+        if not reply.is_error and reply.structured is None:
+            reply.promised_structured = self._has_output_schema(tool)
+        return reply
+
+    def _has_output_schema(self, name: str) -> bool:
+        if self._known_tools is None:
+            try:
+                self._known_tools = self.tools()
+            except CaptureFailed:
+                self._known_tools = []
+        return any(tool["name"] == name and tool.get("outputSchema") is not None for tool in self._known_tools)
 
     def prompt(self, name: str, arguments: Mapping[str, str] | None = None, /, **more: str) -> Reply:
         given = _as_json({**(arguments or {}), **more})
@@ -98,16 +119,17 @@ class Server:
             raise self._connection.abandon(what, f"sent what is not valid MCP: {answer.flaw}")
         return Reply(jsonrpc="2.0", **({"error": answer.error} if answer.error else {"result": answer.result}))
 
-    def _list(self, method: str, sdk_method: str, key: str) -> list[dict[str, Any]]:
+    def _list(self, method: str, kind: ListKind, key: str) -> ServerList:
         """Gather every page. A flawed item is measured as it is, since the gate then shows what it has lost."""
-        items: list[dict[str, Any]] = []
+        items = ServerList()
+        items.kind, items.private = kind, self._private
         cursor: str | None = None
         seen = set()
         for _ in range(MAX_PAGES):
-            answer = self._connection.request(method, _page(sdk_method, cursor))
+            answer = self._connection.request(method, _page(f"list_{kind}", cursor))
             if answer.error:
                 if answer.error["code"] == _METHOD_NOT_FOUND and cursor is None and not self._offers(method):
-                    return []
+                    return items
                 raise self._connection.abandon(method, f"answered with the error {answer.error['message']!r:.300}")
             result = answer.result or {}
             page, cursor = result.get(key), result.get("nextCursor")
