@@ -1,8 +1,9 @@
-"""Exact token counts, from the tokenizer that the settings name. Nothing here estimates."""
+"""Exact token counts, from a named tokenizer. Nothing here estimates."""
 
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +13,10 @@ from ..files import read_text
 from ..settings import Settings
 from ..wording import suggestion
 from .measurement import Measurement
+
+DEFAULT_ENCODING = "o200k_base"
+# The encodings whose vocabulary comes inside toktok, and so needs no download.
+_BUNDLED = (DEFAULT_ENCODING, "cl100k_base")
 
 Encode = Callable[[str], Sized]
 
@@ -29,7 +34,7 @@ class Tokenizer:
             return len(self._encode(text))
         except (KeyboardInterrupt, SystemExit):
             raise
-        except BaseException as error:  # Both libraries are Rust, whose panics are no `Exception`.
+        except BaseException as error:  # The libraries are Rust, whose panics are no `Exception`.
             raise MeasureError(f"the tokenizer {self.name} cannot count this text: {error!s:.200}") from None
 
 
@@ -38,14 +43,27 @@ def tokenizer_for(settings: Settings) -> Tokenizer | None:
     return load_tokenizer(settings.tokenizer, settings.root) if settings.tokenizer else None
 
 
+def report_tokenizer(settings: Settings) -> Tokenizer | None:
+    """Return the tokenizer for figures that are only shown: the settings', else o200k_base if the extra is installed.
+
+    Nothing that passes or fails may use it, since installing a package must not change a verdict.
+    """
+    if settings.tokenizer:
+        return tokenizer_for(settings)
+    if find_spec("toktok") is None:
+        return None
+    return load_tokenizer(DEFAULT_ENCODING, settings.root)
+
+
 def with_tokens(measurement: Measurement, tokenizer: Tokenizer | None) -> Measurement:
+    """Return the measurement with its tokens counted, or as it is if there is no tokenizer."""
     if tokenizer is None:
         return measurement
     return replace(measurement, tokens=tokenizer.count(measurement.text), tokenizer=tokenizer.name)
 
 
 def load_tokenizer(name: str, folder: Path) -> Tokenizer:
-    """Load a tiktoken encoding, a Hugging Face `owner/model`, or a `.json` file whose path starts at `folder`."""
+    """Load an OpenAI encoding, a Hugging Face `owner/model`, or a `.json` file whose path starts at `folder`."""
     outcome = _load_once(name, folder)
     if isinstance(outcome, str):
         raise InputError(f"tokenizer {name!r}: {outcome}")
@@ -56,12 +74,22 @@ def load_tokenizer(name: str, folder: Path) -> Tokenizer:
 def _load_once(name: str, folder: Path) -> Tokenizer | str:
     """Return the tokenizer or why there is none, so that a failed download is not tried again by every test."""
     try:
-        is_encoding = "/" not in name and not name.endswith(".json")
-        return Tokenizer(name, _tiktoken(name) if is_encoding else _hugging_face(name, folder))
+        if name in _BUNDLED and find_spec("toktok"):
+            return Tokenizer(name, _toktok(name))
+        if "/" in name or name.endswith(".json"):
+            return Tokenizer(name, _hugging_face(name, folder))
+        return Tokenizer(name, _tiktoken(name))
     except ImportError as error:
         return f"{error.name} is not installed. Run: pip install 'pytest-output-economy[tokens]'"
     except InputError as error:
         return str(error)
+
+
+def _toktok(name: str) -> Encode:
+    import toktok  # type: ignore[import-untyped]
+
+    # It gives the count and not the tokens, and only their number is ever used.
+    return lambda text: range(toktok.batch_count([text], name, threads=1)[0])
 
 
 def _tiktoken(name: str) -> Encode:

@@ -1,14 +1,14 @@
 import json
-import os
 import sys
 
 import pytest
 import tiktoken
 import tiktoken.load
 import tokenizers  # noqa: F401  # pytester forgets what a run imports, and an extension module loads only once.
+import toktok  # noqa: F401
 
 from pytest_output_economy import InputError, MeasureError
-from pytest_output_economy.metrics.tokens import Tokenizer, load_tokenizer, tokenizer_for
+from pytest_output_economy.metrics.tokens import Tokenizer, load_tokenizer, report_tokenizer, tokenizer_for
 from pytest_output_economy.settings import Settings
 
 # Counted by gpt-tokenizer 4.1.2, an implementation in JavaScript that shares no code with either library.
@@ -37,13 +37,23 @@ def counting(project):
 
 @pytest.mark.parametrize("name", REFERENCE)
 def test_counts_agree_with_another_implementation(name, tmp_path):
-    if name == "o200k_base" and not os.environ.get("TIKTOKEN_CACHE_DIR"):
-        pytest.skip("TIKTOKEN_CACHE_DIR names no folder with the vocabulary")
     try:
         tokenizer = load_tokenizer(name, tmp_path)
     except InputError as error:
         pytest.skip(str(error))
     assert [tokenizer.count(text) for text in TEXTS] == REFERENCE[name]
+
+
+def test_reports_count_with_o200k_base_offline_where_caps_have_no_tokenizer(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "tiktoken", None)
+    tokenizer = report_tokenizer(Settings(tmp_path))
+    assert (tokenizer.name, [tokenizer.count(text) for text in TEXTS]) == ("o200k_base", REFERENCE["o200k_base"])
+    assert tokenizer_for(Settings(tmp_path)) is None
+
+
+def test_reports_count_with_the_setting_where_there_is_one(tmp_path):
+    (tmp_path / "words.json").write_bytes(words())
+    assert report_tokenizer(Settings(tmp_path, table={"tokenizer": "words.json"})).name == "words.json"
 
 
 def test_a_tiktoken_encoding_counts_its_special_tokens_as_text(monkeypatch, tmp_path):
@@ -100,6 +110,8 @@ def test_a_name_that_gives_no_tokenizer_says_why(name, message, tmp_path):
 
 def test_a_missing_library_names_the_extra(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "tiktoken", None)
+    monkeypatch.setitem(sys.modules, "toktok", None)
+    assert report_tokenizer(Settings(tmp_path)) is None
     with pytest.raises(InputError, match=r"tiktoken is not installed.*\[tokens\]"):
         load_tokenizer("o200k_base", tmp_path)
 
