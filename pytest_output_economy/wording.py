@@ -1,7 +1,9 @@
-"""Figures, lists and users' text, as every message words them."""
+"""Figures, lists and users' text, as every message words them. Whatever prints or cuts text here masks it first."""
 
 import re
 from collections.abc import Sequence
+
+from .secrets import mask, mask_json, mask_slice
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _RUNNER_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#(?:vso)?\[)", re.MULTILINE | re.IGNORECASE)
@@ -10,14 +12,19 @@ _CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]
 
 
 def escape_controls(text: str) -> str:
-    """Return text that neither a terminal nor a CI runner takes for a command."""
+    """Return text that is safe to print: it holds no secret, and nothing that would be taken for a command."""
+    return escape_commands(mask(text))
+
+
+def escape_commands(text: str) -> str:
+    """Return text that neither a terminal nor a CI runner takes for a command. The caller has masked it."""
     text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
     return _RUNNER_COMMAND.sub(lambda match: match[0] + "\\", text)
 
 
 def escape_json_controls(json: str) -> str:
-    """Do for a JSON document what `escape_controls` does for text. It still reads back as the same value."""
-    json = json.replace("##", "#\\u0023")
+    """Do for a JSON document what `escape_controls` does for text. But for its secrets, it reads back the same."""
+    json = mask_json(json).replace("##", "#\\u0023")
     if json.isascii() and "\x7f" not in json:
         return json
     return _CONTROL_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json)
@@ -31,26 +38,31 @@ def one_line(text: str) -> str:
 def clip(text: str, width: int = 120) -> str:
     """Return users' text as one line of at most `width` characters."""
     text = " ".join(text.splitlines())
-    return text if len(text) <= width else text[: width - 3] + "..."
+    if len(text) <= width:
+        return mask(text)[:width]
+    return mask_slice(text, 0, width - 3)[: width - 3] + "..."
 
 
 def whole_words(text: str, width: int) -> str:
     """Return the start of a text, in at most `width` characters, without cutting a word if that can be avoided."""
+    start = mask_slice(text, 0, width)[:width]
     if len(text) <= width:
-        return text
-    return text[:width].rpartition(" ")[0] or text[:width]
+        return start
+    return start.rpartition(" ")[0] or start
 
 
 def quote_ends(text: str, width: int = 300) -> str:
     """Quote a text, or only its first and last `width` characters if it is longer than both."""
     if len(text) <= 2 * width:
-        return repr(text)
-    return f"{text[:width]!r} ... {text[-width:]!r}"
+        return repr(mask(text))
+    head = mask_slice(text, 0, width)
+    tail = mask_slice(text, len(text) - width, len(text))
+    return f"{head!r} ... {tail!r}"
 
 
 def around(text: str, index: int, before: int, after: int) -> str:
     """Return the characters on both sides of `index`."""
-    return text[max(index - before, 0) : index + after]
+    return mask_slice(text, max(index - before, 0), index + after)
 
 
 def first_difference(one: Sequence[object], other: Sequence[object]) -> int:
@@ -97,4 +109,6 @@ def suggestion(word: str, known: Sequence[str]) -> str:
     from difflib import get_close_matches
 
     nearest = get_close_matches(word, known, n=1)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Known: {', '.join(known)}."
+    if nearest:
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Known: {', '.join(known)}."

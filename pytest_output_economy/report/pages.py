@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..wording import escape_controls
+from ..secrets import mask
+from ..wording import escape_commands
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -13,11 +14,18 @@ if TYPE_CHECKING:
 def render_page(template: str, **context: object) -> str:
     """Return one self-contained page. `template` is a path from the top of the package.
 
-    Values are escaped, and a name that `context` lacks is an error.
+    Values are masked and escaped, and a name that `context` lacks is an error.
     The filter `number` writes 1234 as `1,234`, and `signed` as `+1,234`.
     """
     # A page may be printed, where a terminal or a CI runner reads it.
-    return escape_controls(_environment().get_template(template).render(context))
+    return escape_commands(_environment().get_template(template).render(context))
+
+
+def _masked(value: object) -> object:
+    """Mask a value before it is escaped, which would disguise its quotes. Markup was made of values masked so."""
+    if isinstance(value, int | float) or hasattr(value, "__html__"):
+        return value
+    return mask(str(value))
 
 
 @cache
@@ -27,6 +35,7 @@ def _environment() -> "Environment":
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent.parent),
         autoescape=True,
+        finalize=_masked,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

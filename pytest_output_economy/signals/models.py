@@ -7,7 +7,7 @@ from typing import Any
 
 from ..capture.command import run
 from ..errors import OutputEconomyError
-from ..secrets import secret_variables
+from ..secrets import MASK, mask
 
 #: One table of the `models` setting.
 Model = Mapping[str, Any]
@@ -86,9 +86,8 @@ async def _complete(model: Model, prompt: str, key: str) -> str:
 
 
 def _without_keys(text: str, model: Model) -> str:
-    """Hide the model's key, and whatever else in the environment is named like one: a command may print its own."""
-    secrets = {value.strip() for value in secret_variables(os.environ).values()}
-    secrets.add(os.environ.get(model.get("key_env", ""), "").strip())
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "<key>")
-    return text
+    """Hide the model's key, however plain it is, and every other secret: a command may print its own."""
+    key = os.environ.get(model.get("key_env", ""), "").strip()
+    if key:
+        text = text.replace(key, MASK)
+    return mask(text)

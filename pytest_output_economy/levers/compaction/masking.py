@@ -1,52 +1,60 @@
 """Mask the secrets in a stream, wherever its reads happen to split it."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...secrets import KEY_BEGINS, LONGEST, Secret, find_secrets, secret_values
+from ...secrets import LONGEST, MASK, Secret, find_secrets, merged_spans, secret_spellings
+from ...secrets.forms import KEY_BEGINS
 
 # Colour inside a secret would hide it from the search, so terminal codes go first.
-_TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-B]|[78=>])")
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-B]|[78=>])")
 _LONGEST_HELD = 16 * LONGEST
-_MASK = b"***"
+# Bytes that are not UTF-8 come out as they went in.
+_ERRORS = "surrogateescape"
 
 
 def mask_stream(chunks: Iterable[bytes], environment: Mapping[str, str]) -> Iterator[bytes]:
     """Yield the stream without its secrets and terminal codes, line by line as it arrives. It never grows."""
-    values = secret_values(environment)
-    held = bytearray()
-    for chunk in chunks:
+    # A value of several lines is masked line by line, as a read may end between them.
+    values = [value for value in secret_spellings(environment) if "\n" not in value]
+    held = ""
+    for chunk in codecs.iterdecode(chunks, "utf-8", _ERRORS):
         held += chunk
-        if b"\n" in chunk or len(held) > _LONGEST_HELD:
-            text = _TERMINAL_CODE.sub(b"", held)
+        if "\n" in chunk or len(held) > _LONGEST_HELD:
+            text = _TERMINAL_CODE.sub("", held)
             masked, end = _mask(text, find_secrets(text, values), _safe_end(text))
-            held = bytearray(text[end:])
+            held = text[end:]
             if masked:
                 yield masked
-    if text := _TERMINAL_CODE.sub(b"", held):
+    text = _TERMINAL_CODE.sub("", held)
+    if text:
         yield _mask(text, find_secrets(text, values), len(text))[0]
 
 
-def _safe_end(text: bytes) -> int:
+def _safe_end(text: str) -> int:
     """Return an offset such that each secret that begins before it is whole in the text."""
-    end = text.rfind(b"\n") + 1
-    for key in KEY_BEGINS.finditer(text, max(len(text) - LONGEST, 0)):
-        if text.find(b"-----END", key.end(), end) < 0:
-            end = text.rfind(b"\n", 0, key.start()) + 1
+    end = text.rfind("\n") + 1
+    for key in re.compile(KEY_BEGINS).finditer(text, max(len(text) - LONGEST, 0)):
+        if text.find("-----END", key.end(), end) < 0:
+            end = text.rfind("\n", 0, key.start()) + 1
             break
-    return end if len(text) - end <= 4 * LONGEST else len(text) - 2 * LONGEST
+    if len(text) - end > 4 * LONGEST:
+        return len(text) - 2 * LONGEST
+    return end
 
 
-def _mask(text: bytes, secrets: list[Secret], end: int) -> tuple[bytes, int]:
+def _mask(text: str, secrets: list[Secret], end: int) -> tuple[bytes, int]:
     """Return the masked text up to `end`, or up to the end of a secret that lies across it, and that offset."""
-    spans = []
+    begun = []
     for secret in secrets:
         if secret.label < end:
-            spans.append((secret.start, secret.end))
+            begun.append(secret)
             end = max(end, secret.end)
-    pieces, position = [], 0
-    for start, stop in sorted(spans):
-        if start >= position:
-            pieces += [text[position:start], _MASK[: stop - start]]
-        position = max(position, stop)
-    return b"".join([*pieces, text[position:end]]), end
+    pieces = []
+    position = 0
+    for start, stop in merged_spans(begun):
+        pieces += [text[position:start], MASK[: stop - start]]
+        position = stop
+    pieces.append(text[position:end])
+    return "".join(pieces).encode(errors=_ERRORS), end
