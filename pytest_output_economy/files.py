@@ -2,13 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from .errors import InputError
 
 StrPath = str | os.PathLike[str]
 
 STATE_FOLDER = ".output-economy"
+#: The most that is read into memory from one file or stream.
+MAX_BYTES = 100_000_000
 
 
 def decode(data: bytes, source: object) -> str:
@@ -25,11 +27,36 @@ def printable(path: str | Path) -> str:
 
 
 def read_text(path: Path, source: object = None) -> str:
-    """Return a file's text. `source` names it in errors, in place of its path."""
+    """Return the text of a file of up to MAX_BYTES. `source` names it in errors, in place of its path."""
+    return decode(read_bytes(path, source), source or path)
+
+
+def read_bytes(path: Path, source: object = None) -> bytes:
+    """Return the content of a file of up to MAX_BYTES. `source` names it in errors, in place of its path."""
+    source = source or path
     try:
-        return decode(path.read_bytes(), source or path)
+        with path.open("rb") as stream:
+            _refuse_huge(os.fstat(stream.fileno()).st_size, source)
+            return read_stream(stream, source)
     except OSError as error:
-        raise InputError(f"{source or path}: cannot be read: {error.strerror}") from None
+        raise InputError(f"{source}: cannot be read: {error.strerror}") from None
+
+
+def read_stream(stream: IO[bytes], source: object) -> bytes:
+    """Return the rest of a stream, such as a pipe, of up to MAX_BYTES. `source` names it in the error."""
+    chunks, size = [], 0
+    while chunk := stream.read(1 << 16):
+        size += len(chunk)
+        _refuse_huge(size, source)
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _refuse_huge(size: int, source: object) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{source}: over the limit of {MAX_BYTES:,} bytes. Check that it is the right one, or split it."
+        )
 
 
 def parse_json(text: str, source: object) -> Any:
@@ -65,6 +92,15 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def discard(path: Path) -> None:
+    """Delete the file that `write_atomically(path)` would replace, if there is one."""
+    try:
+        if path.is_file():
+            path.resolve().unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: is from an earlier run, and cannot be deleted: {error.strerror}.") from None
 
 
 def state_folder(root: Path) -> Path:

@@ -67,8 +67,7 @@ def load(start: Path, variant: str | None = None, *, validated: bool = True) -> 
     if variant is not None and not re.fullmatch(r"\w[\w.-]*", variant):
         raise InputError(f"The variant {variant!r} is part of a file name: use letters, digits, '.', '_' and '-'.")
     root = find_root(start)
-    tables = {name: table_in(read_text(root / name, name), name) for name in FILES if (root / name).is_file()}
-    found = {name: table for name, table in tables.items() if table is not None}
+    found = _tables(root)
     if len(found) > 1:
         raise InputError(f"Both {OWN_FILE} and [tool.output-economy] in pyproject.toml hold settings. Keep one.")
     source, table = next(iter(found.items()), (None, {}))
@@ -82,12 +81,44 @@ def find_root(start: Path) -> Path:
     start = start.resolve()
     folders = []
     for folder in (start, *start.parents):
-        if any((folder / name).is_file() for name in (*FILES, DEFAULT_BASELINE)):
+        if _has_any(folder, FILES) or _has_baseline(folder):
             return folder
         folders.append(folder)
         if (folder / ".git").exists():
             break
-    return next((folder for folder in folders if any((folder / name).is_file() for name in _WEAK_MARKERS)), start)
+    for folder in folders:
+        if _has_any(folder, _WEAK_MARKERS):
+            return folder
+    return start
+
+
+def is_package(folder: Path) -> bool:
+    """Whether a folder within a project has a baseline or settings of its own, and so is judged apart."""
+    try:
+        return _has_baseline(folder) or bool(_tables(folder))
+    except InputError:
+        return True  # Loading its settings will say what is wrong with them.
+
+
+def _has_any(folder: Path, names: Iterable[str]) -> bool:
+    return any((folder / name).is_file() for name in names)
+
+
+def _has_baseline(folder: Path) -> bool:
+    """Whether the folder has a baseline, of any variant, in the default place."""
+    path = folder / DEFAULT_BASELINE
+    return path.parent.is_dir() and (path.is_file() or any(path.parent.glob(f"{path.stem}.*.json")))
+
+
+def _tables(root: Path) -> dict[str, dict[str, Any]]:
+    """Return the settings in each of a folder's files that holds some."""
+    found = {}
+    for name in FILES:
+        if (root / name).is_file():
+            table = table_in(read_text(root / name, name), name)
+            if table is not None:
+                found[name] = table
+    return found
 
 
 def table_in(text: str, name: str) -> dict[str, Any] | None:

@@ -2,7 +2,6 @@
 
 import tomllib
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from referencing import Registry
 
 MAX_CHARACTERS = 4_000_000
-_SCHEMAS = Path(__file__).parent.parent / "schemas"
 
 
 def parse_toml(text: str, source: object) -> dict[str, Any]:
@@ -33,6 +31,10 @@ def validate(document: Any, schema: str, source: object, within: str = "") -> No
 
     Where a subschema has an `x-fix`, that sentence explains a value that does not fit it.
     """
+    from .quick_check import surely_fits
+
+    if surely_fits(document, f"{schema}.json"):
+        return
     from jsonschema.exceptions import best_match
 
     errors = list(_validator(schema).iter_errors(document))
@@ -58,7 +60,9 @@ def _registry() -> "Registry[Any]":
 
     from referencing import Registry, Resource
 
-    resources = [(path.name, Resource.from_contents(json.loads(path.read_bytes()))) for path in _SCHEMAS.glob("*.json")]
+    from .quick_check import SCHEMAS
+
+    resources = [(path.name, Resource.from_contents(json.loads(path.read_bytes()))) for path in SCHEMAS.glob("*.json")]
     return Registry().with_resources(resources).crawl()
 
 
