@@ -28,7 +28,6 @@ def command(base: str | None, format_name: str | None, variant: str | None, as_j
     settings = load(Path.cwd(), variant)
     verdict = judge(load_inputs(settings, os.environ, Mode.DIFF, base), Run(variant=variant), Mode.DIFF)
     report = render(review(verdict), format_name, settings)
-    # Text is for the console, in its encoding. The others are files, which are UTF-8 wherever they are piped.
-    click.echo(report if format_name == "text" else report.encode(), nl=False)
+    click.echo(report.encode(), nl=False)
     if not verdict.passed:
         raise SystemExit(1)

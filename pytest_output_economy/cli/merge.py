@@ -6,13 +6,18 @@ from pathlib import Path
 
 import click
 
+from ..errors import InputError
+from ..gate.base import commit_under_test, with_base
+from ..gate.events import read_event
+from ..gate.packages import TOP, for_package, report_paths, runs_by_folder, to_judge
 from ..gate.project import load_inputs
-from ..gate.run import read_run, write_last_run
-from ..gate.shards import decide_united, unite
+from ..gate.run import Run, read_run, write_last_run
+from ..gate.shards import decide_united, refuse_other_commits, unite
 from ..gate.verdict import Mode
+from ..git import Repository
 from ..report.delivery import Delivery, render
 from ..report.review import review
-from ..settings import load
+from ..settings import find_root, is_package, load
 from .options import base_option, json_option
 
 _PATH = click.Path(path_type=Path)
@@ -38,17 +43,54 @@ def command(
     """Apply every rule to the union of FILES, each written by pytest --output-economy-results=FILE."""
     if prune and (partial or not update):
         raise click.UsageError("--prune goes with --update, and not with --partial.")
-    run = replace(unite({str(path): read_run(path) for path in files}), partial=partial, base=base)
-    settings = load(Path.cwd(), run.variant)
-    delivery = Delivery(settings, os.environ, reports, files)
+    shards = {str(path): read_run(path) for path in files}
+    top = find_root(Path.cwd())
+    commits = _checked_out(top)
+    refuse_other_commits(shards, commits)
+    runs = _runs_here(unite(shards), top)
     mode = Mode.UPDATE if update else Mode.CHECK
-    verdict = decide_united(load_inputs(settings, os.environ, mode, base), run, mode, prune=prune)
-    write_last_run(settings.root, verdict.run)
+    inputs = {
+        folder: load_inputs(load(top / folder, run.variant), os.environ, mode, base) for folder, run in runs.items()
+    }
 
-    reviewed = review(verdict)
-    report = render(reviewed, "json" if as_json else "text", settings)
-    click.echo(report.encode() if as_json else report, nl=False)
-    for line in delivery.send(reviewed):
-        click.echo(line, err=True)
-    if not verdict.passed:
+    passed = True
+    for folder, own in to_judge(runs, inputs).items():
+        settings = own.settings
+        delivery = Delivery(settings, os.environ, report_paths(reports, folder), files)
+        run = with_base(replace(runs[folder], partial=partial, base=base, commit=own.base.head), own.base)
+        verdict = decide_united(own, run, mode, prune=prune)
+        write_last_run(settings.root, verdict.run)
+        reviewed = review(verdict)
+        if as_json:
+            report = render(reviewed, "json", settings)
+        else:
+            report = for_package(render(reviewed, "text", settings), folder, settings.root, Path.cwd().resolve())
+        click.echo(report.encode(), nl=False)
+        for line in delivery.send(reviewed):
+            click.echo(line, err=True)
+        passed = passed and verdict.passed
+    if not passed:
         raise SystemExit(1)
+
+
+def _checked_out(root: Path) -> set[str]:
+    """Return the commits that a run of this checkout may name: a shard may have seen the CI event, or not."""
+    repository = Repository.holding(root)
+    if repository is None or repository.head is None:
+        return set()
+    return {repository.head, commit_under_test(repository, read_event(os.environ, ())) or repository.head}
+
+
+def _runs_here(run: Run, top: Path) -> dict[str, Run]:
+    """Return the runs to judge, by their project's folder from `top`: in a package, that is only its own."""
+    for folder, own in sorted(run.packages.items(), reverse=True):
+        if top.as_posix().endswith(f"/{folder}") and not (top / folder).is_dir():
+            return {TOP: own}
+    runs = runs_by_folder(run)
+    # The commands that name the files must work from a package's folder too.
+    sources = tuple(str(Path(source).absolute()) for source in run.sources)
+    for folder, own in run.packages.items():
+        if top not in (top / folder).resolve().parents or not is_package(top / folder):
+            raise InputError(f"The results are of a package {folder!r}, which is not here. Run merge where pytest ran.")
+        runs[folder] = replace(own, sources=sources)
+    return runs

@@ -6,7 +6,8 @@ from functools import cached_property
 from ..git import Repository
 from ..settings import matches
 
-_USUAL_DEFAULTS = ("main", "master", "trunk")
+USUAL_DEFAULTS = ("main", "master", "trunk")
+_USUAL_REMOTES = ("upstream", "origin")
 _DEPTHS = (32, 256, 2048, 16384)
 
 
@@ -19,23 +20,20 @@ class Clone:
 
     def branches(self, globs: Sequence[str]) -> list[str]:
         """Return the full refs of the named branches: each remote's, or the local one where no remote has it."""
-        lacking = [glob for glob in globs if not self._remote_branches([glob])]
-        for glob in lacking:
-            self._fetch_branch(glob)
-        found = self._remote_branches(globs)
-        local = (ref.removeprefix("refs/heads/") for ref in self._refs if ref.startswith("refs/heads/"))
-        only_local = [name for name in local if matches(name, globs) and name not in found.values()]
-        return [*found, *(f"refs/heads/{name}" for name in only_local)]
+        for glob in globs:
+            if not self._remote_branches([glob]):
+                self._fetch_branch(glob)
+        remote = self._remote_branches(globs)
+        refs = list(remote)
+        for ref in self._refs:
+            name = ref.removeprefix("refs/heads/")
+            if name != ref and matches(name, globs) and name not in remote.values():
+                refs.append(ref)
+        return refs
 
     def default_branches(self) -> list[str]:
         """Return the full refs of the default branch."""
-        for remote in self._remotes:
-            if target := self._refs.get(f"refs/remotes/{remote}/HEAD"):
-                return self.branches([target.removeprefix(f"refs/remotes/{remote}/")])
-        known = next((name for name in _USUAL_DEFAULTS if self._remote_branches([name])), None)
-        name = (
-            known or self._ask_default() or next((n for n in _USUAL_DEFAULTS if f"refs/heads/{n}" in self._refs), None)
-        )
+        name = self._default_name()
         return self.branches([name]) if name else []
 
     def newest_merge_base(self, refs: Sequence[str]) -> tuple[str, str] | None:
@@ -43,16 +41,34 @@ class Clone:
         best = None
         for ref in refs:
             commit = self.merge_base(ref)
-            if commit and (best is None or (commit != best[0] and self.repository.is_ancestor(best[0], commit))):
+            if commit is None:
+                continue
+            if best is None or (commit != best[0] and self.repository.is_ancestor(best[0], commit)):
                 best = (commit, ref)
         return best
 
     def merge_base(self, ref: str) -> str | None:
+        """Return the merge-base of HEAD and `ref`, for which a shallow clone is deepened."""
         depths = iter(_DEPTHS)
-        while not (commit := self.repository.run("merge-base", "--end-of-options", ref, *self.heads)):
-            if not self._deepen(next(depths, None), ref):
-                return None
-        return commit
+        while True:
+            commit = self.repository.run("merge-base", "--end-of-options", ref, *self.heads)
+            if commit or not self._deepen(next(depths, None), ref):
+                return commit
+
+    def reach_first_parents(self, since: str) -> bool:
+        """Deepen the clone until it holds each first-parent commit after `since`. Return whether it does."""
+        depths = iter(_DEPTHS)
+        # A shallow clone shows the commit at which it is cut off as one with no parent.
+        while self.repository.run("rev-list", "--first-parent", "--max-parents=0", "HEAD", f"^{since}", "--"):
+            if not self._deepen(next(depths, None), since):
+                return not self.repository.is_shallow()
+        return True
+
+    def is_cut_short(self) -> bool:
+        """Whether the clone was made with only some of its remote's commits or branches, as CI systems make theirs."""
+        fetched = self.repository.lines("config", "--get-regexp", r"^remote\..*\.fetch$")
+        is_single_branch = bool(fetched) and not any("*" in line for line in fetched)
+        return is_single_branch or self.repository.is_shallow()
 
     def commit(self, ref: str) -> str | None:
         """Return the commit that `ref` names, fetched if need be."""
@@ -66,29 +82,53 @@ class Clone:
             commit = self.repository.commit(ref)
         return commit
 
-    @cached_property
-    def heads(self) -> list[str]:
+    @property
+    def heads(self) -> Sequence[str]:
         """HEAD, and during a merge the other side too: the work tree already holds both."""
-        return ["HEAD", "MERGE_HEAD"] if self.repository.commit("MERGE_HEAD") else ["HEAD"]
+        return self.repository.heads or ["HEAD"]
 
     @cached_property
     def _refs(self) -> dict[str, str]:
         """Each branch, with its target if it is symbolic. A dangling one is not listed."""
         lines = self.repository.lines("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
-        return {ref: target for ref, _, target in (line.partition(" ") for line in lines)}
+        refs = {}
+        for line in lines:
+            ref, _, target = line.partition(" ")
+            refs[ref] = target
+        return refs
 
     @cached_property
     def _remotes(self) -> list[str]:
         """The remotes that changes merge into, as opposed to a colleague's fork or a place to deploy to."""
         remotes = self.repository.lines("remote") or ["origin"]
-        return [name for name in ("upstream", "origin") if name in remotes] or remotes
+        return [name for name in _USUAL_REMOTES if name in remotes] or remotes
+
+    def _fetched_remotes(self) -> list[str]:
+        """Return those of `_remotes` that may have branches here. The refs usually tell, which saves asking git."""
+        seen = {ref.split("/")[2] for ref in self._refs if ref.startswith("refs/remotes/")}
+        if not seen:
+            return []
+        return [name for name in _USUAL_REMOTES if name in seen] or self._remotes
 
     def _remote_branches(self, globs: Sequence[str]) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for prefix in (f"refs/remotes/{remote}/" for remote in self._remotes):
-            names = (ref.removeprefix(prefix) for ref in self._refs if ref.startswith(prefix))
-            found |= {prefix + name: name for name in names if name != "HEAD" and matches(name, globs)}
+        """Return the name of each remote branch that fits a glob, by its full ref."""
+        found = {}
+        for remote in self._fetched_remotes():
+            for ref in self._refs:
+                name = ref.removeprefix(f"refs/remotes/{remote}/")
+                if name not in (ref, "HEAD") and matches(name, globs):
+                    found[ref] = name
         return found
+
+    def _default_name(self) -> str | None:
+        for remote in self._fetched_remotes():
+            if target := self._refs.get(f"refs/remotes/{remote}/HEAD"):
+                return target.removeprefix(f"refs/remotes/{remote}/")
+        for name in USUAL_DEFAULTS:
+            if self._remote_branches([name]):
+                return name
+        local = [name for name in USUAL_DEFAULTS if f"refs/heads/{name}" in self._refs]
+        return self._ask_default() or next(iter(local), None)
 
     def _ask_default(self) -> str | None:
         if not self._may_fetch:
@@ -97,7 +137,7 @@ class Clone:
         return answer.split()[1].removeprefix("refs/heads/") if answer.startswith("ref: ") else None
 
     def _fetch_branch(self, name: str) -> None:
-        if self._fetch(f"+refs/heads/{name}:refs/remotes/{self._remotes[-1]}/{name}"):
+        if self._may_fetch and self._fetch(f"+refs/heads/{name}:refs/remotes/{self._remotes[-1]}/{name}"):
             del self._refs
 
     def _deepen(self, depth: int | None, *refs: str) -> bool:

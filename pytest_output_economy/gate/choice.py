@@ -1,9 +1,10 @@
 """Choose the base commit."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..errors import InputError
-from .branches import Clone
+from ..git import Repository
+from .branches import USUAL_DEFAULTS, Clone
 from .events import CiEvent
 
 REMEDY = (
@@ -16,8 +17,7 @@ class NoBase(Exception):
     """Nothing says what the base is, or this clone cannot reach it."""
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """`merged` is set for a push that has already landed, where a waiver's `to` is only a bound."""
 
     commit: str
@@ -45,30 +45,79 @@ def choose_named(clone: Clone, ref: str) -> Choice:
 
 def choose(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choice:
     """Return the base that the CI event or the branches give, or raise NoBase."""
+    choice = _from_request(clone, event) or _from_push(clone, event) or _from_branches(clone, event, base_branches)
+    repository = clone.repository
+    # During a merge that is not yet committed, the change is in the work tree.
+    if [choice.commit] != list(repository.heads):
+        return choice
+    if event.is_about_a_change:
+        raise NoBase(
+            f"on {event.name}, HEAD would be its own base ({choice.why}), so any committed growth would pass. "
+            "Check out the change, or name its base with --output-economy-base=REF or OUTPUT_ECONOMY_BASE."
+        )
+    if event.hidden and (parents := repository.parents("HEAD")):
+        why = "HEAD's parent, since tox hides the CI event (set pass_env to show it)"
+        return Choice(_reach(clone, parents[0]), choice.label, why, merged=True)
+    return choice
+
+
+def branch_to_name(event: CiEvent, base_branches: tuple[str, ...]) -> str | None:
+    """Return the event's target branch, unless a local run would choose it too."""
+    if base_branches:
+        is_usual = base_branches == (event.target,)
+    elif event.default_branch:
+        is_usual = event.target == event.default_branch
+    else:
+        is_usual = event.target in USUAL_DEFAULTS
+    return None if is_usual else event.target
+
+
+def is_test_merge(repository: Repository, event: CiEvent) -> bool:
+    """Whether HEAD is the merge that the CI system made of the event's pull request, to test it."""
+    return _test_merge_target(repository, event) is not None
+
+
+def _test_merge_target(repository: Repository, event: CiEvent) -> str | None:
+    if event.head is None or event.head == repository.head:
+        return None
+    parents = repository.parents("HEAD")
+    return parents[0] if parents[1:] == [event.head] else None
+
+
+def _from_request(clone: Clone, event: CiEvent) -> Choice | None:
     if event.commit:
-        return Choice(_reach(clone, event.commit), "the merge target", event.name)
+        return Choice(_reach(clone, event.commit), event.target or "the merge target", event.name)
     if event.on_target and not _holds(clone, event.head):
         raise NoBase(
-            "pull_request_target checks out the default branch, so this run would measure the wrong tree. "
+            f"{event.name} checks out the default branch, so this run would measure the wrong tree. "
             "Run the gate on pull_request."
         )
-    # An author's own merge commit is the request's head itself, and its parents say nothing.
-    if event.head and len(parents := clone.repository.parents("HEAD")) == 2 and parents[1] == event.head:
-        return Choice(_reach(clone, parents[0]), event.target or "the merge target", f"{event.name}: test merge")
+    if commit := _test_merge_target(clone.repository, event):
+        return Choice(_reach(clone, commit), event.target or "the merge target", f"{event.name}: test merge")
     if event.target:
         return _merge_base(clone, clone.branches([event.target]), event.target, f"{event.name}: merge-base")
+    return None
 
+
+def _from_push(clone: Clone, event: CiEvent) -> Choice | None:
+    if not (event.pushed and event.before):
+        return None
+    if commit := clone.commit(event.before):
+        return Choice(commit, event.pushed, f"{event.name}: before this push", merged=True)
+    if clone.repository.is_shallow() and not event.forced:
+        raise NoBase(f"this shallow clone lacks {event.before[:7]}, the commit before the push. {REMEDY}")
+    return None
+
+
+def _from_branches(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choice:
     why = "merge-base"
     if event.pushed and event.before:
-        if commit := clone.commit(event.before):
-            return Choice(commit, event.pushed, f"{event.name}: before this push", merged=True)
-        if clone.repository.is_shallow() and not event.forced:
-            raise NoBase(f"this shallow clone lacks {event.before[:7]}, the commit before the push. {REMEDY}")
-        why = f"merge-base, since {event.before[:7]}, the commit before the push, is gone"
+        why += f", since {event.before[:7]}, the commit before the push, is gone"
     elif event.pushed:
-        why = "merge-base, since the event names no commit before this push"
-
-    names = [*base_branches, *filter(None, [event.default_branch])]
+        why += ", since the event names no commit before this push"
+    names = list(base_branches)
+    if event.default_branch:
+        names.append(event.default_branch)
     refs = clone.branches(names) if names else clone.default_branches()
     if event.pushed and event.pushed != event.default_branch:
         refs = [ref for ref in refs if not ref.endswith(f"/{event.pushed}")] or refs
@@ -78,7 +127,7 @@ def choose(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choi
 def _merge_base(clone: Clone, refs: list[str], wanted: str, why: str) -> Choice:
     if found := clone.newest_merge_base(refs):
         return Choice(found[0], _short(found[1]), why)
-    if not clone.repository.commit("HEAD"):
+    if clone.repository.head is None:
         raise NoBase("this repository has no commit yet.")
     cause = f"HEAD has no merge-base with {_short(refs[0])}" if refs else f"there is no branch {wanted}"
     raise NoBase(f"{cause} in this clone. {REMEDY}")

@@ -1,7 +1,7 @@
 """The results of several runs, judged as one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,7 @@ def unite(shards: Mapping[str, Run]) -> Run:
     for run in runs:
         for kind, items in run.attachments.items():
             attachments[kind] += items
+    folders = _distinct(run.packages for run in runs)
     return Run(
         records=tuple(record for run in runs for record in run.records),
         failed=_distinct(run.failed for run in runs),
@@ -37,7 +38,34 @@ def unite(shards: Mapping[str, Run]) -> Run:
         variant=runs[0].variant,
         attachments=dict(attachments),
         sources=tuple(shards),
+        packages={folder: unite(_shards_of(folder, shards)) for folder in folders},
     )
+
+
+def refuse_other_commits(shards: Mapping[str, Run], checked_out: Collection[str]) -> None:
+    """Raise InputError unless the shards are of one commit, and that is one of those `checked_out`, if any are.
+
+    A file that names no commit, as those of an earlier release do, is taken on trust.
+    """
+    files = {run.commit: file for file, run in shards.items() if run.commit}
+    for commit, file in files.items():
+        if checked_out and commit not in checked_out:
+            raise InputError(
+                f"{file} was measured at commit {commit[:7]}, which is not the one checked out. "
+                "Check that commit out, or run the tests again."
+            )
+    if len(files) > 1 and not checked_out:
+        found = ", ".join(f"{file} is of {commit[:7]}" for commit, file in files.items())
+        raise InputError(f"The files are of different commits: {found}. Run the tests again.")
+
+
+def _shards_of(folder: str, shards: Mapping[str, Run]) -> dict[str, Run]:
+    """Return each shard's part in a package. One that never reached the package may still have failed."""
+    parts = {}
+    for file, run in shards.items():
+        nothing = Run(failed=run.failed, interrupted=run.interrupted, variant=run.variant)
+        parts[file] = run.packages.get(folder, nothing)
+    return parts
 
 
 def decide_united(inputs: GateInputs, run: Run, mode: Mode, *, prune: bool) -> Verdict:

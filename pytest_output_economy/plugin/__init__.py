@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .fixture import OutputEconomy
 
 PARSER = pytest.StashKey[pytest.Parser]()
+#: The file of the test that is running, which says whose surfaces it records.
+TEST_FILE = pytest.StashKey[Path]()
 UPDATE_VARIABLE = "UPDATE_OUTPUT_ECONOMY_BASELINE"
 DECLARED_SUFFIX = ".economy.toml"
 _ASKING = ("", "_update", "_partial", "_base", "_report", "_results", "_signals", "_signals_dry_run")
@@ -59,6 +61,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return EconomyFile.from_parent(parent, path=file_path)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.config.stash[TEST_FILE] = item.path
+
+
 def _fixture_for(config: pytest.Config) -> ModuleType:
     """Return a plugin whose fixture knows the config, and so needs no `request`: pytest rebuilds that for each test."""
 
@@ -68,8 +75,9 @@ def _fixture_for(config: pytest.Config) -> ModuleType:
         from .fixture import OutputEconomy
         from .recording import recorder_of
 
+        recorder_of(config)  # Broken settings are an error of the test's setup.
         with ExitStack() as servers:
-            yield OutputEconomy(recorder_of(config), servers, config.invocation_params.dir)
+            yield OutputEconomy(lambda: recorder_of(config), servers, config.invocation_params.dir)
 
     plugin = ModuleType("output_economy_fixture")
     vars(plugin)["output_economy"] = output_economy

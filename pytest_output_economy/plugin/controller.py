@@ -2,18 +2,27 @@
 
 import os
 from collections.abc import Generator
+from dataclasses import replace
 
 import pytest
 
 from ..errors import InputError
+from ..files import discard
+from ..gate.base import commit_under_test, with_base
+from ..gate.events import read_event
+from ..gate.judge import GateInputs
+from ..gate.packages import TOP, for_package, runs_by_folder, to_judge
 from ..gate.project import decide, load_inputs
-from ..gate.run import Run, write_last_run, write_run
-from ..gate.verdict import Mode, Verdict
+from ..gate.run import Run, forget_last_run, write_last_run, write_run
+from ..gate.verdict import Mode
+from ..git import Repository
 from ..report.tables import sections, table_lines
 from ..report.terminal import failure_text, summary_text
+from ..settings import Settings
 from ..wording import escape_controls
 from . import DECLARED_SUFFIX
 from .collector import Collector
+from .projects import projects_of
 from .publishing import Publisher
 
 NODE_ID = "output-economy::verdict"
@@ -25,17 +34,30 @@ class Controller:
     def __init__(self, config: pytest.Config, collector: Collector, mode: Mode | None) -> None:
         self._config = config
         self._collector = collector
-        # Read before any test runs: a broken file fails fast, and no test's environment or commits can move the base.
-        base = config.option.output_economy_base
-        self._gate = (load_inputs(collector.settings, os.environ, mode, base), mode) if mode else None
-        self._publisher = Publisher(config, collector.settings)
+        self._mode = mode
+        self._projects = projects_of(config)
+        self._environ = dict(os.environ)  # No test's environment can then move the base, or redirect a report.
+        self._inputs: dict[str, GateInputs] = {}
+        self._publishers: dict[str, Publisher] = {}
         self._run: Run | None = None
-        self._verdict: Verdict | None = None
+        self._summary: list[str] = []
+        # `waive` works from the last run that was judged, and --collect-only does not replace that.
+        self._is_last_run = mode is not None and not config.option.collectonly
+
+        # If this run stops early, what an earlier one left must not pass for its results.
+        results = config.option.output_economy_results
+        self._results = config.invocation_params.dir / results if results else None
+        if self._results:
+            discard(self._results)
+        if self._is_last_run:
+            forget_last_run(self._projects.top)
+        self._open(TOP)  # Before any test runs, so that a broken file fails fast.
+        self._commit = self._find_commit()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         result = yield  # If the loop raises (-x, Ctrl-C, pytest.exit), the run is neither judged nor written.
-        self._run = self._collector.finish(session.testscollected)
+        self._run = self._collector.finish(session.testscollected, self._commit)
         try:
             failure = self._conclude(self._run)
         except InputError as error:
@@ -46,36 +68,78 @@ class Controller:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # `pytest.exit(returncode=0)` must not turn a run that was never judged green.
-        if self._gate and self._run is None and session.exitstatus == pytest.ExitCode.OK:
-            session.exitstatus = pytest.ExitCode.INTERRUPTED
+        if self._run is None:
+            if self._is_last_run:
+                for root in self._collector.package_roots:
+                    forget_last_run(root)
+            # `pytest.exit(returncode=0)` must not turn a run that was never judged green.
+            if self._mode and session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.INTERRUPTED
         # Under xdist only the workers collect, so the file cannot set the exit code itself.
-        elif self._run and any(test.endswith(DECLARED_SUFFIX) for test in self._run.failed):
+        elif any(test.endswith(DECLARED_SUFFIX) for test in self._run.failed):
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for table in sections(self._run.attachments) if self._run else ():
-            terminalreporter.write_line(escape_controls("\n".join(table_lines(table))))
-        if self._verdict:
-            terminalreporter.write_line(summary_text(self._verdict))
-            for line in self._publisher.terminal_lines:
-                terminalreporter.write_line(line)
-        elif self._gate and self._run is None:
-            terminalreporter.write_line("output-economy: the run stopped early, so nothing was judged or written")
+        if self._run is None:
+            if self._mode:
+                terminalreporter.write_line("output-economy: the run stopped early, so nothing was judged or written")
+            return
+        for run in (self._run, *self._run.packages.values()):
+            for table in sections(run.attachments):
+                terminalreporter.write_line(escape_controls("\n".join(table_lines(table))))
+        for line in self._summary:
+            terminalreporter.write_line(line)
 
-    def _conclude(self, run: Run) -> str | None:
+    def _open(self, folder: str) -> None:
+        """Read what the project in `folder` is judged against."""
+        try:
+            settings = self._projects.settings(self._projects.top / folder)
+            _check_hosts(settings)
+            if self._mode:
+                base = self._config.option.output_economy_base
+                self._inputs[folder] = load_inputs(settings, self._environ, self._mode, base)
+                self._publishers[folder] = Publisher(self._config, settings, self._environ, folder)
+        except InputError as error:
+            if folder == TOP:
+                raise
+            raise InputError(f"In {folder}: {error}") from None
+
+    def _find_commit(self) -> str | None:
+        if self._mode:
+            return self._inputs[TOP].base.head
+        repository = Repository.holding(self._projects.top)
+        return commit_under_test(repository, read_event(self._environ, ())) if repository else None
+
+    def _conclude(self, run: Run) -> str:
         """Save and judge the run, and return the explanation if it fails."""
-        if path := self._config.option.output_economy_results:
-            write_run(self._config.invocation_params.dir / path, run)
-        if self._gate is None:
-            return None
-        inputs, mode = self._gate
-        if not self._config.option.collectonly:
-            write_last_run(inputs.settings.root, run)
-        self._verdict = verdict = decide(inputs, run, mode)
+        runs = runs_by_folder(run)
+        for folder in run.packages:
+            if self._is_last_run:
+                forget_last_run(self._projects.top / folder)
+            self._open(folder)
+        for folder, inputs in self._inputs.items():
+            runs[folder] = with_base(runs[folder], inputs.base)
+        if self._results:
+            write_run(self._results, replace(runs[TOP], packages={folder: runs[folder] for folder in run.packages}))
+        if self._mode is None:
+            return ""
+        failures = []
+        for folder, inputs in to_judge(runs, self._inputs).items():
+            if failure := self._judge(folder, inputs, runs[folder], self._mode):
+                failures.append(failure)
+        return "\n\n".join(failures)
+
+    def _judge(self, folder: str, inputs: GateInputs, run: Run, mode: Mode) -> str | None:
+        root = inputs.settings.root
+        if self._is_last_run:
+            write_last_run(root, run)
+        verdict = decide(inputs, run, mode)
+        self._summary.append(summary_text(verdict))
         self._config.hook.pytest_output_economy_verdict(verdict=verdict, config=self._config)
-        self._publisher.publish(verdict)
-        return None if verdict.passed else failure_text(verdict)
+        self._summary += self._publishers[folder].publish(verdict)
+        if verdict.passed:
+            return None
+        return for_package(failure_text(verdict), folder, root, self._config.invocation_params.dir.resolve())
 
     def _fail(self, session: pytest.Session, explanation: str) -> None:
         """Report one more test, failed: the only way for the exit code, the last line and JUnit XML to agree."""
@@ -89,3 +153,11 @@ class Controller:
         ):
             hook.pytest_runtest_logreport(report=report)
         hook.pytest_runtest_logfinish(nodeid=NODE_ID, location=location)
+
+
+def _check_hosts(settings: Settings) -> None:
+    """A misspelt host is a broken settings file, not a failure of each test."""
+    if settings.table.keys() & {"hosts", "host-limits"}:
+        from ..hosts.limits import hosts_for
+
+        hosts_for(settings)

@@ -29,16 +29,27 @@ _FILTERS = {
 
 
 def narrowing(config: pytest.Config, root: Path) -> tuple[str, ...]:
-    """Return what narrowed the run, or nothing for a whole one."""
+    """Return what narrowed the run of the project at `root`, or nothing for a whole one."""
     typed = config.stash[PARSER].parse_known_args(list(config.invocation_params.args))
     reasons = [flag for name, flag in _FILTERS.items() if getattr(typed, name, None)]
     here = config.invocation_params.dir
     if typed.file_or_dir or config.args_source is pytest.Config.ArgsSource.INVOCATION_DIR:
         chosen = [(here / path).resolve() for path in typed.file_or_dir or ["."]]
-        whole = [path.resolve() for glob in config.getini("testpaths") for path in _expand(config.rootpath, glob)]
-        if not all(any(path.is_relative_to(each) for each in chosen) for path in whole or [root]):
-            reasons.append("paths" if typed.file_or_dir else "the working directory")
+        for needed in _test_paths(config, root):
+            if not any(needed.is_relative_to(each) for each in chosen):
+                reasons.append("paths" if typed.file_or_dir else "the working directory")
+                break
     return tuple(reasons)
+
+
+def _test_paths(config: pytest.Config, root: Path) -> list[Path]:
+    """Return the paths that a whole run of the project at `root` covers."""
+    paths = []
+    for glob in config.getini("testpaths"):
+        paths += [path.resolve() for path in _expand(config.rootpath, glob)]
+    if root.is_relative_to(config.rootpath.resolve()) and root != config.rootpath.resolve():
+        paths = [path for path in paths if path.is_relative_to(root)]  # The others are other packages'.
+    return paths or [root]
 
 
 def _expand(root: Path, glob: str) -> list[Path]:

@@ -1,27 +1,31 @@
 """Send the verdict to the places beyond pytest's own report."""
 
-import os
+from collections.abc import Mapping
 
 import pytest
 
+from ..files import discard
+from ..gate.packages import report_paths
 from ..gate.verdict import Verdict
 from ..report.delivery import Delivery
 from ..settings import Settings
 
 
 class Publisher:
-    """Made before the tests run, so that a bad report path fails fast."""
+    """Publishes the verdict of the project in `folder`. A bad report path fails as soon as this is made."""
 
-    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+    def __init__(self, config: pytest.Config, settings: Settings, environ: Mapping[str, str], folder: str) -> None:
         here, option = config.invocation_params.dir, config.option
-        reports = [here / path for path in option.output_economy_report or ()]
+        reports = report_paths([here / path for path in option.output_economy_report or ()], folder)
         results = [here / option.output_economy_results] if option.output_economy_results else []
-        self._delivery = Delivery(settings, os.environ, reports, results)
-        #: To print, as they are, after the summary.
-        self.terminal_lines: list[str] = []
+        self._delivery = Delivery(settings, environ, reports, results)
+        for path in reports:
+            discard(path)  # If this run stops early, an earlier run's report must not speak for it.
 
-    def publish(self, verdict: Verdict) -> None:
-        if self._delivery.is_wanted:
-            from ..report.review import review
+    def publish(self, verdict: Verdict) -> list[str]:
+        """Return the lines to print, as they are, after the summary."""
+        if not self._delivery.is_wanted:
+            return []
+        from ..report.review import review
 
-            self.terminal_lines = self._delivery.send(review(verdict))
+        return self._delivery.send(review(verdict))

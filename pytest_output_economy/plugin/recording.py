@@ -11,30 +11,37 @@ import pytest
 from ..errors import InputError
 from ..recorder import Recorder, RunOptions
 from ..wording import escape_controls
+from . import TEST_FILE
+from .projects import projects_of
 from .sender import Sender
-from .startup import COLLECTING, settings_of
+from .startup import COLLECTING
 
-_RECORDER = pytest.StashKey[Recorder]()
+_SENDER = pytest.StashKey[Sender]()
 
 
 def recorder_of(config: pytest.Config) -> Recorder:
-    """Return this process's recorder, which is made when the first test needs it."""
-    if _RECORDER not in config.stash:
+    """Return the recorder of the running test's project, which is made when a test first needs it."""
+    if _SENDER not in config.stash:
+        config.stash[_SENDER] = Sender()
+        config.pluginmanager.register(config.stash[_SENDER], "output_economy_sender")
+    recorders = config.stash[_SENDER].recorders
+    projects = projects_of(config)
+    root = projects.root_of(config.stash.get(TEST_FILE, projects.top))
+    if root not in recorders:
         try:
-            settings = settings_of(config)
+            settings = projects.settings(root)
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        config.stash[_RECORDER] = recorder = Recorder(settings, _run_options(config, settings.source))
-        config.pluginmanager.register(Sender(recorder), "output_economy_sender")
-    return config.stash[_RECORDER]
+        recorders[root] = Recorder(settings, _run_options(config, settings.source, root.relative_to(projects.top)))
+    return recorders[root]
 
 
-def _run_options(config: pytest.Config, settings_file: str | None) -> RunOptions:
+def _run_options(config: pytest.Config, settings_file: str | None, package: Path) -> RunOptions:
     samples = config.option.output_economy_samples
     return RunOptions(
         temporary_folder=_temporary_folder(config),
         reporting=COLLECTING in config.stash,
-        samples_folder=config.invocation_params.dir / samples if samples else None,
+        samples_folder=config.invocation_params.dir / samples / package if samples else None,
         signals=_signals_mode(config),
         processes=getattr(config, "workerinput", {}).get("workercount", 1),
         failures=(Exception, pytest.fail.Exception),

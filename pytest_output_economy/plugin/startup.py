@@ -6,20 +6,12 @@ import pytest
 
 from ..errors import InputError
 from ..gate.verdict import Mode
-from ..settings import Settings, load
 from ..wording import escape_controls
 from . import UPDATE_VARIABLE
+from .projects import PackageFinder
 
-_SETTINGS = pytest.StashKey[Settings]()
 #: Set in each process whose records someone will read.
 COLLECTING = pytest.StashKey[bool]()
-
-
-def settings_of(config: pytest.Config) -> Settings:
-    """Return the project's settings, read once. Raise InputError if they are broken."""
-    if _SETTINGS not in config.stash:
-        config.stash[_SETTINGS] = load(config.rootpath, config.option.output_economy_variant)
-    return config.stash[_SETTINGS]
 
 
 def start(config: pytest.Config) -> None:
@@ -30,18 +22,15 @@ def start(config: pytest.Config) -> None:
     if not (mode or option.output_economy_results or wants_signals):
         return
     config.stash[COLLECTING] = True
+    finder = PackageFinder(config)
+    config.pluginmanager.register(finder, "output_economy_package_finder")
     if hasattr(config, "workerinput") or option.help:
         return
     from .collector import Collector
     from .controller import Controller
 
+    collector = Collector(config, finder)
     try:
-        settings = settings_of(config)
-        if settings.table.keys() & {"hosts", "host-limits"}:
-            from ..hosts.limits import hosts_for
-
-            hosts_for(settings)  # A misspelt host is a broken settings file, not a failure of each test.
-        collector = Collector(config, settings)
         controller = Controller(config, collector, mode)
     except InputError as error:
         raise pytest.UsageError(escape_controls(str(error))) from None

@@ -1,5 +1,9 @@
+import json
+import os
+
 import pytest
 
+from pytest_output_economy.files import MAX_BYTES
 from tests.project import BASELINE
 
 CI = {"CI": "true"}
@@ -106,3 +110,39 @@ def test_bad_input_exits_2_and_loses_nothing(gated):
     gated.cli("merge", BASELINE).exits(2, "not a results file")
     gated.cli("merge", file, "--prune").exits(2, "--prune goes with --update")
     gated.cli("merge", file, "--report", file).exits(2, "would overwrite")
+
+
+def test_results_of_another_commit_are_refused(gated):
+    old = shards(gated, "left")
+    first = gated.git("rev-parse", "HEAD")
+    gated.commit()
+    gated.cli("merge", *old, *shards(gated, "right")).exits(2, f"left.json was measured at commit {first[:7]}")
+
+
+def test_results_that_name_no_commit_still_merge(gated):
+    files = shards(gated, "left", "right")
+    for file in files:
+        results = json.loads(gated.read(file))
+        del results["commit"], results["packages"]
+        gated.write(file, json.dumps(results))
+    gated.commit()
+    gated.cli("merge", *files).passes()
+
+
+@pytest.mark.parametrize("stop", ["-x", "broken settings", "collection error"])
+def test_a_run_that_stops_early_leaves_nothing_of_an_earlier_one(gated, stop):
+    options = ("-x", "--output-economy-results=../all.json")
+    gated.check(*options).passes()
+    if stop == "broken settings":
+        gated.settings("nonesuch = 1")
+    else:
+        gated.write("test_0.py", "def test_it(): assert 0" if stop == "-x" else "import nonesuch")
+    assert gated.check(*options).code != 0
+    gated.cli("merge", "../all.json").exits(2, "cannot be read")
+    gated.settings("")
+    gated.waive("--all").exits(2, "No run has left results")
+
+
+def test_a_huge_file_is_refused_unread(gated):
+    os.truncate(gated.write("huge.json", ""), MAX_BYTES + 1)
+    gated.cli("merge", "huge.json").exits(2, "huge.json: over the limit of 100,000,000 bytes")

@@ -5,6 +5,11 @@ import shutil
 
 import pytest
 
+from pytest_output_economy.gate.base import find_base
+from pytest_output_economy.gate.run import read_last_run, read_run
+from pytest_output_economy.settings import load
+from tests.project import BASELINE
+
 ZEROS = "0" * 40
 
 
@@ -103,12 +108,19 @@ def test_a_push_of_several_reviewed_changes_passes(origin):
     job.check(env=github(origin, "push", {"ref": "refs/heads/main", "before": origin.tip})).passes("waived: a")
 
 
-@pytest.mark.parametrize(("before", "why"), [(ZEROS, "names no commit"), ("1" * 40, "is gone")])
-def test_a_first_or_forced_push_goes_on_to_the_next_rule_and_says_so(origin, before, why):
+def test_a_first_push_goes_on_to_the_next_rule_and_says_so(origin):
     job = clone(origin, "main", "--depth=1")
-    base = base_of(job, github(origin, "push", {"ref": "refs/heads/main", "before": before}))
+    base = base_of(job, github(origin, "push", {"ref": "refs/heads/main", "before": ZEROS}))
     assert base["commit"] == origin.tip
-    assert why in base["why"]
+    assert "names no commit" in base["why"]
+
+
+def test_a_force_push_to_a_release_branch_is_held_to_the_default_branch(origin):
+    job = clone(origin, "change", "--depth=1")
+    job.settings('base = ["main", "change"]')
+    base = base_of(job, github(origin, "push", {"ref": "refs/heads/change", "before": "1" * 40, "forced": True}))
+    assert base["commit"] == origin.fork
+    assert "is gone" in base["why"]
 
 
 def test_a_push_to_another_branch_ignores_the_commit_before_it(origin):
@@ -185,11 +197,11 @@ def test_a_fetch_leaves_a_full_clone_full(origin):
     assert job.git("rev-parse", "--is-shallow-repository") == "false"
 
 
-def test_outside_ci_nothing_is_fetched_and_the_committed_baseline_serves(origin):
-    laptop = clone(origin, "change", "--depth=1")
-    laptop.surface("b", "x" * 95)
-    laptop.update().fails("b grew: 90 -> 95", "the committed baseline", "No base:")
-    assert laptop.git("rev-list", "--all", "--count") == "1"
+def test_outside_ci_with_no_default_branch_the_committed_baseline_serves(origin):
+    origin.switch("change")
+    origin.git("branch", "--delete", "--force", "main")
+    origin.surface("b", "x" * 95)
+    origin.update().fails("b grew: 90 -> 95", "the committed baseline", "No base:")
 
 
 def test_without_git_the_baseline_file_serves_and_ci_fails(origin):
@@ -253,3 +265,108 @@ def test_waive_uses_the_base_that_the_run_named(origin):
     origin.switch("change")
     origin.check(f"--output-economy-base={origin.tip}").fails("a grew: 50 -> 100")
     origin.waive("a").passes("a: 50 -> 100 bytes")
+
+
+TOX = {"__TOX_ENVIRONMENT_VARIABLE_ORIGINAL_CI": "true"}
+
+
+def commit_unwaived_growth(origin):
+    origin.surface("a", "x" * 70)
+    origin.write(BASELINE, origin.read(BASELINE).replace("50", "70"))
+    return origin.commit()
+
+
+@pytest.mark.parametrize("cut", ["--depth=1", "--single-branch"])
+def test_a_clone_that_was_cut_short_of_its_base_fails_though_nothing_says_ci(origin, cut):
+    job = clone(origin, "change", cut)
+    job.check().fails("No base to hold this change to", "fetch-depth: 0")
+    assert job.git("branch", "--remotes") == "origin/change"
+    job.check("--output-economy-base=HEAD").passes()
+
+
+def test_a_repository_that_git_cannot_read_fails_though_nothing_says_ci(origin):
+    origin.check(env={"PATH": origin.root}).fails("No base", "is git installed")
+
+
+def test_under_tox_the_base_is_fetched_and_a_deleted_surface_fails(origin):
+    job = clone(origin, "change", "--depth=1")
+    assert base_of(job, TOX)["commit"] == origin.fork
+    job.forget("a")
+    job.check("test_surfaces.py", env=TOX).fails("went unmeasured: a")
+
+
+def test_under_tox_a_commit_on_main_is_held_to_its_parent(origin):
+    commit_unwaived_growth(origin)
+    clone(origin, "main", "--depth=1").check(env=TOX).fails("a grew: 50 -> 70", "pass_env")
+
+
+@pytest.mark.parametrize(
+    "event", ["force push", "push with no payload", "workflow_run", "issue_comment", "pull_request"]
+)
+def test_an_event_about_a_change_never_makes_head_its_own_base(origin, event):
+    head = commit_unwaived_growth(origin)
+    name, payload = {
+        "force push": ("push", {"ref": "refs/heads/main", "before": "1" * 40, "forced": True}),
+        "push with no payload": ("push", {}),
+        "workflow_run": (event, {"workflow_run": {"head_sha": head, "event": "push", "pull_requests": []}}),
+        "issue_comment": (event, {}),
+        "pull_request": (event, {"pull_request": {"head": {"sha": origin.head}, "base": {"ref": "main"}}}),
+    }[event]
+    env = github(origin, name, payload, GITHUB_REF="refs/heads/main")
+    job = clone(origin, "main", "--depth=1")
+    job.check(env=env).fails("HEAD would be its own base")
+    job.check(f"--output-economy-base={origin.tip}", env=env).fails("a grew: 50 -> 70")
+
+
+def test_workflow_run_is_refused_unless_the_head_is_checked_out(origin):
+    job = clone(origin, "main")
+    run = {"head_sha": origin.head, "pull_requests": [{"base": {"ref": "main"}}]}
+    env = github(origin, "workflow_run", {"workflow_run": run})
+    job.check(env=env).fails("would measure the wrong tree")
+    job.switch("change")
+    assert base_of(job, env)["commit"] == origin.fork
+
+
+def test_a_scheduled_run_brings_no_change_and_says_so(origin):
+    clone(origin, "main", "--depth=1").check(env=github(origin, "schedule", {})).passes("HEAD is its own base")
+
+
+@pytest.mark.parametrize("depth", [1, 100])
+def test_a_push_knows_the_surfaces_that_several_of_its_first_parent_commits_changed(origin, depth):
+    def shrink(name, size):
+        origin.surface(name, "x" * size)
+        origin.update().passes()
+        origin.commit()
+
+    shrink("a", 40)
+    for _ in range(35):  # Further than the first deepening goes.
+        origin.git("commit", "--allow-empty", "-m", "Other work")
+    origin.branch("two-commits")
+    shrink("b", 80)
+    shrink("b", 70)
+    shrink("a", 30)
+    origin.merge_into()
+    job = clone(origin, "main", f"--depth={depth}")
+    env = github(origin, "push", {"ref": "refs/heads/main", "before": origin.tip})
+    assert find_base(load(job.root), env, None, None).changed_repeatedly == {"a"}
+
+
+@pytest.mark.parametrize(("target", "named"), [("main", None), ("develop", "develop")])
+def test_a_judged_run_names_its_commit_its_base_and_an_unusual_target(origin, target, named):
+    origin.git("branch", "develop")
+    make_test_merge(origin)
+    job = clone(origin, "test-merge", "--depth=1")
+    env = pull_request(origin, origin.head) | {"GITHUB_BASE_REF": target}
+    job.check("--output-economy-results=../results.json", env=env).passes()
+    for run in (read_run(job.root / "../results.json"), read_last_run(job.root)):
+        assert (run.commit, run.base, run.base_commit, run.base_label) == (origin.head, named, origin.tip, target)
+    job.cli("merge", "../results.json", env=env).passes()
+
+
+@pytest.mark.parametrize("where", ["laptop", "pull_request"])
+def test_the_usual_runs_start_four_git_processes(origin, where):
+    make_test_merge(origin)
+    job = clone(origin, "change" if where == "laptop" else "test-merge")
+    env = {} if where == "laptop" else pull_request(origin, origin.head)
+    job.check(env=env | {"GIT_TRACE": job.root.parent / "trace"}).passes()
+    assert job.read("../trace").count("built-in: git") == 4
