@@ -4,7 +4,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypedDict
 
@@ -16,7 +15,6 @@ from ..settings import Settings, matches
 from .baseline import VERSION, Entries, refuse_newer
 from .changes import Change, apply_waivers, compare
 from .entry import Entry
-from .snapshot import Snapshot, read_waiver_texts
 from .verdict import Finding
 from .waiver_files import Waiver, parse_waivers
 
@@ -83,7 +81,6 @@ def read_baseline_history(settings: Settings, name: str | None, most: int) -> Ba
 
 def _points(repository: Repository, settings: Settings, name: str | None) -> Iterator[Point]:
     size: int | None = None
-    waiver_files_at = lru_cache(2)(partial(_waiver_files, repository, settings))
     for (commit, new), (earlier, old) in pairwise(chain(_versions(repository, settings), [_Version(None, {})])):
         assert commit is not None
         is_exact = name is not None and (name in new or name in old or not set(name) & set("*?["))
@@ -92,27 +89,35 @@ def _points(repository: Repository, settings: Settings, name: str | None) -> Ite
         heads, bases = _decoded(new, moved), _decoded(old, moved)
         if heads == bases:
             continue
-        waivers = _new_waivers(waiver_files_at(commit), waiver_files_at(earlier), settings.variant) if earlier else {}
+        waivers = _new_waivers(repository, settings, commit, earlier)
         findings = tuple(_findings(bases, heads, _renames(waivers, old, new), waivers))
         if is_exact:
-            before, after = (entry["bytes"] if entry else None for entry in (findings[0].base, findings[0].head))
-            name = next((each.names[0] for each in findings[0].changes if each.kind == "renamed"), name)
+            before, after = _bytes_of(findings[0].base), _bytes_of(findings[0].head)
+            for change in findings[0].changes:
+                if change.kind == "renamed":
+                    name = change.names[0]  # Older commits know the surface by its former name.
         else:
             total = _total(_decoded(new, list(new_chosen))) if size is None else size
             size = total - _total(heads) + _total(bases)
-            before, after = size if old_chosen else None, total if new_chosen else None
+            before = size if old_chosen else None
+            after = total if new_chosen else None
         yield Point(commit.id, commit.date, commit.subject, before, after, findings)
 
 
 def _renames(waivers: _WaiversBySurface, old: _RawEntries, new: _RawEntries) -> dict[str, tuple[Waiver, Entry]]:
     """Return, by new name, the waiver of each rename that took place and the entry under the old name."""
-    return {
-        waiver.renamed_to: (waiver, _decoded(old, [name])[name])
-        for name in waivers
-        if name in old and name not in new
-        for waiver in waivers[name]
-        if waiver.renamed_to in new and waiver.renamed_to not in old
-    }
+    renames = {}
+    for name in waivers:
+        if name not in old or name in new:
+            continue
+        for waiver in waivers[name]:
+            if waiver.renamed_to in new and waiver.renamed_to not in old:
+                renames[waiver.renamed_to] = (waiver, _decoded(old, [name])[name])
+    return renames
+
+
+def _bytes_of(entry: Entry | None) -> int | None:
+    return entry["bytes"] if entry else None
 
 
 def _findings(
@@ -135,22 +140,46 @@ def _findings(
             yield Finding(name, base=base, head=head, changes=tuple(changes))
 
 
-def _new_waivers(now: Mapping[str, str], then: Mapping[str, str], variant: str | None) -> _WaiversBySurface:
-    """Return, by surface, the waivers in the files `now` that the files at the baseline's previous change lack."""
+def _new_waivers(
+    repository: Repository, settings: Settings, commit: _Commit, earlier: _Commit | None
+) -> _WaiversBySurface:
+    """Return, by surface, the waivers that `commit` has and the baseline's previous change, `earlier`, lacks."""
+    if earlier is None:
+        return {}
+    now, then = _changed_waiver_files(repository, settings, commit, earlier)
     found = defaultdict(list)
-    for file in sorted(file for file in now if now[file] != then.get(file)):
+    for file in sorted(now):
         spent = {waiver.identity for waiver in _parsed(then.get(file, ""), file)}
         for waiver in _parsed(now[file], file):
-            if waiver.variant == variant and waiver.identity not in spent:
+            if waiver.variant == settings.variant and waiver.identity not in spent:
                 found[waiver.surface].append(waiver)
     return found
 
 
-def _waiver_files(repository: Repository, settings: Settings, commit: _Commit) -> dict[str, str]:
-    moved_with_project = commit.path.endswith(settings.baseline)
-    prefix = commit.path.removesuffix(settings.baseline) if moved_with_project else repository.prefix
-    snapshot = Snapshot(None, commit.path, posixpath.normpath(prefix + settings.waivers))
-    return read_waiver_texts(repository, commit.id, settings, snapshot)
+def _changed_waiver_files(
+    repository: Repository, settings: Settings, commit: _Commit, earlier: _Commit
+) -> list[dict[str, str]]:
+    """Return, for each of the two commits, its text of the waiver files that differ between them, by name.
+
+    Waivers pile up, so reading them all at each commit would take time that grows with the square of the history.
+    """
+    sides = [(each.id, _waivers_folder(repository, settings, each)) for each in (commit, earlier)]
+    folders = [f":(literal){folder}" for _, folder in sides]
+    paths = repository.records("diff-tree", "-r", "-z", "--name-only", earlier.id, commit.id, "--", *folders)
+    names = [posixpath.basename(path) for path in paths if path.endswith(".toml")]
+    blobs = repository.read(f"{side}:{folder}/{name}" for side, folder in sides for name in names)
+    texts = []
+    for side, folder in sides:
+        held = {name: blobs.get(f"{side}:{folder}/{name}", b"") for name in names}
+        texts.append({name: blob.decode("utf-8-sig", "replace") for name, blob in held.items() if blob})
+    return texts
+
+
+def _waivers_folder(repository: Repository, settings: Settings, commit: _Commit) -> str:
+    prefix = repository.prefix
+    if commit.path.endswith(settings.baseline):  # The project may have moved, with its waivers.
+        prefix = commit.path.removesuffix(settings.baseline)
+    return posixpath.normpath(prefix + settings.waivers)
 
 
 def _parsed(text: str, file: str) -> list[Waiver]:

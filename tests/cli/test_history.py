@@ -1,5 +1,6 @@
 import json
 
+from pytest_output_economy.git import Repository
 from tests.project import BASELINE
 
 
@@ -88,3 +89,21 @@ def test_nothing_to_show_is_an_error_that_says_why(project):
     project.cli("history").exits(2, "Commit the baseline first")
     commit(project, "adopt", {"page": 100})
     project.cli("history", "pgae").exits(2, "Did you mean 'page'?")
+
+
+def test_waivers_that_pile_up_are_not_read_again_at_each_commit(project, monkeypatch):
+    for size in range(10, 40):
+        project.write("baselines/output-economy.json", f'{{"version": 1, "surfaces": {{"s": {{"bytes": {size}}}}}}}')
+        waiver = f'[[waiver]]\nsurface = "s"\nreason = "Step {size}."\nbytes = {{ from = {size - 1}, to = {size} }}'
+        project.write(f"waivers/{size}.toml", waiver)
+        project.commit()
+    asked, read = [], Repository.read_files_and_folders
+
+    def counting(repository, objects):
+        objects = list(objects)
+        asked.extend(objects)
+        return read(repository, objects)
+
+    monkeypatch.setattr(Repository, "read_files_and_folders", counting)
+    project.cli("history", "s", "--limit", "30").passes("Step 11.", "Step 39.")
+    assert len(asked) <= 3 * 30
