@@ -13,9 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from .errors import CheckFailed, InputError, OutputEconomyError
 from .errors import __tracebackhide__ as __tracebackhide__
-from .gate.baseline import read_baseline
-from .gate.entry import Entry, entry_of
+from .extras import report_extras
+from .gate.baseline import Entries, read_baseline
+from .gate.entry import Entry, entry_of, is_optional, with_optional
+from .gate.masking import masked_entry
 from .gate.run import TestRecords
+from .gate.staleness import is_same_output, settled
 from .metrics.caps import Caps, exceeded_caps
 from .metrics.definition import Definition, check_name
 from .metrics.expectations import unmet_expectations
@@ -23,9 +26,9 @@ from .metrics.measurement import Measurement
 from .metrics.measuring import measure_sample
 from .metrics.path_placeholders import PathPlaceholders
 from .metrics.sample import Sample
-from .metrics.tools import shown_bytes
 from .metrics.values import to_sample
-from .settings import Settings
+from .secrets import mask_name
+from .settings import Settings, matches
 from .wording import escape_controls
 
 if TYPE_CHECKING:
@@ -74,21 +77,40 @@ class Recorder:
         definition: Definition,
         caps: Caps | None = None,
         scope: dict[str, Any] | None = None,
+        *,
+        sample: bool | None = None,
+        ordered: bool = True,
     ) -> Measurement:
         """Measure `value`, record it as the surface `name`, and return the measurement.
 
         Raise CheckFailed if it does not meet its `definition`, or is over one of the `caps` or a host's limit.
         `scope` holds whatever else decides how a feature measures. Changing it takes a waiver.
+        `sample` and `ordered` are as in `output_economy.check`.
         """
         check_name(name, "A surface's name")
         with self.refusing(name):
-            sample = self.sample(value)
-            measurement = self._measure_surface(name, sample, definition)
+            output = self.sample(value)
+            measurement = self._measure_surface(name, output, definition)
             if problems := unmet_expectations(measurement):
                 raise CheckFailed("\n".join(problems))
-            unchecked = self._enforce_limits(name, sample, measurement, caps or {})
-        extras = self._report_extras(name, measurement, unchecked) if self.options.reporting else {}
-        self.record(name, entry_of(measurement, scope), extras)
+            unchecked = self._enforce_limits(name, output, measurement, caps or {})
+        entry = entry_of(measurement, scope, ordered=ordered)
+        if not self.options.reporting:
+            self.record(name, entry)
+            return measurement
+        stored = self._committed.get(name)
+        is_unchanged = stored is not None and _stands(stored, entry)
+        extras = report_extras(name, measurement, stored, is_unchanged, self.settings)
+        if unchecked:
+            extras["unchecked"] = unchecked
+        if sample is None:
+            sample = output.is_public or matches(name, self.settings.samples)
+        if sample:
+            from .gate.sample_store import keep_run_sample
+
+            if kept := keep_run_sample(self.settings, mask_name(name), measurement, stored if is_unchanged else None):
+                extras["sample"] = kept
+        self.record(name, entry, extras)
         return measurement
 
     def sample(self, value: object) -> Sample:
@@ -105,8 +127,11 @@ class Recorder:
 
     def record(self, name: str, entry: Entry, extras: Mapping[str, Any] | None = None) -> None:
         """Record the `entry` of a surface. `extras` is JSON for the reports, and stays out of the baseline."""
+        # What is committed already can tell nobody anything new, which spares most entries the search for secrets.
+        if self.options.reporting and entry != self._committed.get(name):
+            name, entry = mask_name(name), masked_entry(entry)
         earlier, _ = self.pending.records.setdefault(name, (entry, dict(extras or ())))
-        if earlier != entry:
+        if earlier is not entry and settled(earlier, entry) != earlier:
             raise CheckFailed(
                 f"{name} was recorded twice by this test, with different measurements "
                 f"({earlier['bytes']:,} and {entry['bytes']:,} bytes). Give each its own name."
@@ -150,6 +175,13 @@ class Recorder:
     def _measure_surface(self, name: str, sample: Sample, definition: Definition) -> Measurement:
         """Measure, and save the sample before anything judges it: a failure is when someone wants to look."""
         measurement = measure_sample(sample, definition, self.placeholders)
+        for reading in self.placeholders.other_readings(measurement.text):
+            committed = self._committed.get(name)
+            if committed is None or committed["bytes"] == measurement.bytes:
+                break
+            other = measure_sample(sample, definition, reading)
+            if other.bytes == committed["bytes"]:
+                measurement = other
         if self.options.samples_folder:
             from .gate.sample_files import save_sample
 
@@ -175,24 +207,15 @@ class Recorder:
             problems += found.cuts
             unchecked = found.unchecked
         if problems:
-            if wants_hint and (hint := _top_hint(measurement)):
+            from .advice.waste import top_hint
+
+            if wants_hint and (hint := top_hint(measurement)):
                 problems.append(f"hint: {hint}")
             raise CheckFailed("\n".join(problems))
         if not self.options.reporting:
             for phrase in unchecked:
                 self.options.warn(f"not checked: {phrase}")
         return unchecked
-
-    def _report_extras(self, name: str, measurement: Measurement, unchecked: list[str]) -> dict[str, Any]:
-        extras: dict[str, Any] = {"unchecked": unchecked} if unchecked else {}
-        if measurement.tokenizer:
-            extras |= {"tokens": measurement.tokens, "tokenizer": measurement.tokenizer}
-        if measurement.kind == "tools":
-            extras["shown_bytes"] = shown_bytes(measurement.text)
-        # Finding waste costs more than measuring, so only a surface that has grown pays for it.
-        if measurement.bytes > self._committed_bytes.get(name, measurement.bytes) and (hint := _top_hint(measurement)):
-            extras["hint"] = hint
-        return extras
 
     @cached_property
     def _hosts(self) -> "list[HostLimits]":
@@ -203,15 +226,16 @@ class Recorder:
         return hosts_for(self.settings)
 
     @cached_property
-    def _committed_bytes(self) -> dict[str, int]:
+    def _committed(self) -> Entries:
         try:
-            entries = read_baseline(self.settings.root, self.settings.baseline) or {}
+            return read_baseline(self.settings.root, self.settings.baseline) or {}
         except InputError:
             return {}  # The verdict reports a broken baseline.
-        return {name: entry["bytes"] for name, entry in entries.items()}
 
 
-def _top_hint(measurement: Measurement) -> str | None:
-    from .advice.waste import top_hint
-
-    return top_hint(measurement)
+def _stands(stored: Entry, measured: Entry) -> bool:
+    """Whether the committed entry still stands for what was measured."""
+    if stored == measured:
+        return True
+    measured = with_optional(measured, is_optional(stored))
+    return settled(stored, measured) == stored or ("version" not in stored and is_same_output(stored, measured))

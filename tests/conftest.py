@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 for module in pkgutil.walk_packages(pytest_output_economy.__path__, "pytest_output_economy."):
     if not module.name.endswith("__main__"):
         importlib.import_module(module.name)
-for library in ("deepdiff", "jinja2", "jsonpath_rfc9535", "jsonschema", "tomli_w"):
+for library in ("patiencediff", "jinja2", "jsonpath_rfc9535", "jsonschema", "tomli_w"):
     importlib.import_module(library)
 
 # A shell starts its background jobs with Ctrl-C ignored, which the tests of interrupts would inherit.

@@ -3,8 +3,8 @@
 import heapq
 from dataclasses import dataclass
 
+from ..hosts.tool_lists import tool_list_sizes
 from ..metrics.measurement import Measurement
-from ..metrics.tools import shown_bytes
 from .waste import Waste, find_waste, joint_saving
 
 _MOST_PARTS = 8
@@ -36,7 +36,7 @@ def break_down(measurement: Measurement) -> Breakdown:
         _largest(measurement),
         waste,
         joint_saving(measurement) if len(waste) > 1 else sum(each.bytes for each in waste),
-        shown_bytes(measurement.text) if measurement.kind == "tools" else None,
+        tool_list_sizes(measurement.text)["loaded"] if measurement.kind == "tools" else None,
     )
 
 

@@ -12,7 +12,8 @@ Scrubbed = Callable[[Sequence[str]], Sequence[str]]
 MAX_SCRUBS = 10
 _REACH = 200
 _NUMBER = r"\d[\d.]*"
-_KNOWN = (
+#: Times, UUIDs, addresses and durations, which vary wherever they stand.
+KNOWN_PATTERNS = (
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.\d]*",
     r"\b\d\d?:\d\d:\d\d[.\d]*",
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
@@ -78,11 +79,11 @@ def _candidates(pair: _Pair) -> Iterator[tuple[str, str, str]]:
     """Yield the two values and a scrub for them, the most specific first."""
     start, end = max(pair.at - _REACH, 0), pair.at + _REACH
     first, second, at = pair.first[start:end], pair.second[start:end], pair.at - start
-    for pattern in (*_KNOWN, _NUMBER, r"\w+"):
+    for pattern in (*KNOWN_PATTERNS, _NUMBER, r"\w+"):
         one, other = _covering(pattern, first, at), _covering(pattern, second, at)
         if not (one and other) or _rest_of_word(one) != _rest_of_word(other) or _only_moved(one[0], pair):
             continue
-        if pattern in _KNOWN:
+        if pattern in KNOWN_PATTERNS:
             yield one[0], other[0], pattern
         elif _look_generated(one[0], other[0]):
             for scrub in _in_context(pattern, first[: one.start()], first[one.end() :]):

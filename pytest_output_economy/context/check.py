@@ -1,6 +1,7 @@
 """The checks on context files, and the kinds `[[context]]` and `[[handoff]]` that ask for them."""
 
 import os
+import posixpath
 import re
 import sys
 from collections.abc import Mapping
@@ -16,8 +17,10 @@ from ..files import StrPath
 from ..metrics.caps import Caps
 from ..metrics.definition import Selectors, define
 from ..metrics.measurement import Measurement
+from ..metrics.parts import LAZY_SUFFIX, lazy_part
 from ..metrics.sample import Part, Sample
 from ..recorder import Recorder
+from ..secrets import with_env_placeholders
 from ..settings import strings
 from ..wording import escape_controls, first
 from .handoff import Handoff, inspect_handoff
@@ -47,13 +50,13 @@ def check_context(
         options["cwd"] = os.fspath(options.get("cwd", "."))
         options["command"] = words_of(options["command"]) if options.get("command") else ()
         scope = scope_of(host, **options)
-        parts = _eager_parts(recorder, scope, timeout)
+        sample = _sample(recorder, scope, timeout)
     stored = scope.stored()
     if name != usual_name:
         stored["host"] = host
     if scope.command:
         stored["command"] = [_portable(recorder, word) for word in scope.command]
-    return recorder.check(name, Sample(parts, kind="files"), define(keep=_selectors(keep), scrub=scrub), caps, stored)
+    return recorder.check(name, sample, define(keep=_selectors(keep), scrub=scrub), caps, stored)
 
 
 def check_handoff(
@@ -84,14 +87,22 @@ def run_handoff(recorder: Recorder, entry: Declaration, folder: Path) -> None:
     check_handoff(recorder, folder / entry["path"], template=template, **picked(entry, "max_lines", "sections"))
 
 
-def _eager_parts(recorder: Recorder, scope: Scope, timeout: float) -> tuple[Part, ...]:
-    context = context_of(Tree(recorder.settings.root), scope)
+def _sample(recorder: Recorder, scope: Scope, timeout: float) -> Sample:
+    tree = Tree(recorder.settings.root)
+    context = context_of(tree, scope, with_lazy=True)
     if context.problems:
         raise CheckFailed("\n".join(first(context.problems)))
     parts = [Part(loaded.text, label=loaded.path) for loaded in context.eager]
     if scope.command:
         parts.append(Part(_start_output(recorder, scope, timeout), label=_COMMAND_LABEL))
-    return tuple(parts)
+    facts = {loaded.path + LAZY_SUFFIX: lazy_part(tree.text(loaded.real)) for loaded in context.lazy}
+    folders = {loaded.path: posixpath.dirname(loaded.real) for loaded in context.eager if loaded.extent == "file"}
+    for dead in context.dead:
+        importer = dead.chain[-2]
+        if importer in folders:
+            path = tree.label(posixpath.normpath(posixpath.join(folders[importer], dead.path.rstrip(".,;:!?)"))))
+            facts.setdefault(importer, {"dead_imports": []})["dead_imports"].append(path)
+    return Sample(tuple(parts), kind="files", file_facts=facts)
 
 
 def _start_output(recorder: Recorder, scope: Scope, timeout: float) -> str:
@@ -106,7 +117,7 @@ def _portable(recorder: Recorder, word: str) -> str:
     """Return a word of a command without this machine's paths, for the baseline."""
     if word == sys.executable:
         return "python"
-    return recorder.placeholders.hide(word).replace("\\", "/")
+    return recorder.placeholders.hide(with_env_placeholders(word)).replace("\\", "/")
 
 
 def _selectors(keep: Mapping[str, str] | Strings | None) -> Mapping[str, str] | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import markdown
 from ..errors import InputError
-from ..metrics.measuring import count_lines
+from ..metrics.document import count_lines
 from . import pointers
 from .tree import Tree, read_bounded
 

@@ -30,7 +30,8 @@ CAP_KEYS = ("max_bytes", "max_lines", "max_tokens")
 
 def check_declared(recorder: Recorder, name: str, value: object, entry: Declaration) -> Measurement:
     """Check `value` as the surface `name`, with the options of `check` that the entry sets."""
-    return recorder.check(name, value, define(**picked(entry, *DEFINITION_KEYS)), declared_caps(entry))
+    definition = define(**picked(entry, *DEFINITION_KEYS))
+    return recorder.check(name, value, definition, declared_caps(entry), **picked(entry, "sample", "ordered"))
 
 
 def declared_caps(entry: Declaration) -> Caps:

@@ -1,18 +1,20 @@
 """The baseline file."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast, get_type_hints
 
 import msgspec
 
 from ..errors import InputError
 from ..files import read_text, write_atomically
-from .entry import Entry
+from .entry import VERSION, Entry, with_totals, without_totals
 
-VERSION = 1
 UPDATE_COMMAND = "pytest --output-economy-update"
+
+_CONFLICT = r"(?ms)^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\n(?P<theirs>.*?)^>{7}[^\n]*\n?"
 
 Entries = dict[str, Entry]
 
@@ -29,11 +31,29 @@ class _Versioned(TypedDict):
     version: int
 
 
+# In the file no key is required, since an entry that has parts has no `bytes`.
+_StoredEntry = TypedDict("_StoredEntry", get_type_hints(Entry), total=False)  # type: ignore[misc]
+
+
 class _File(_Versioned):
-    surfaces: Entries
+    surfaces: dict[str, _StoredEntry]
+
+
+class _StoredPart(msgspec.Struct):
+    """The keys of a part that the gate itself reads."""
+
+    type: str
+    bytes: int = 0
+    lines: int = 0
+    text_words: int = 0
+    follows: str = ""
+    parameters: dict[str, str] = {}
+    problems: list[str] = []
+    dead_imports: list[str] = []
 
 
 def parse_baseline(text: str, source: str) -> Entries:
+    """Return the entries of a baseline of any version. `source` names it in errors."""
     try:
         refuse_newer(text, VERSION, source)
         return _surfaces(text)
@@ -51,7 +71,36 @@ def parse_baseline(text: str, source: str) -> Entries:
 @lru_cache(maxsize=1)
 def _surfaces(text: str) -> Entries:
     """Cached, since the base's baseline is usually the committed one. Nothing changes entries in place."""
-    return msgspec.json.decode(text, type=_File)["surfaces"]
+    return _completed(msgspec.json.decode(text, type=_File)["surfaces"])
+
+
+def decode_entries(surfaces: bytes) -> Entries:
+    """Return the entries of a JSON object that has them by name, as the file stores them, or raise DecodeError."""
+    return _completed(msgspec.json.decode(surfaces, type=dict[str, _StoredEntry]))
+
+
+def _completed(stored: dict[str, _StoredEntry]) -> Entries:
+    entries = cast(Entries, stored)
+    for name, entry in entries.items():
+        if "parts" in entry:
+            msgspec.convert(entry["parts"], dict[str, _StoredPart])
+            entries[name] = with_totals(entry)
+        elif "bytes" not in entry:
+            raise msgspec.DecodeError(f"the surface {name!r} has no `bytes`")
+        if "text" not in entry.get("views", ("text",)):
+            raise msgspec.DecodeError(f"the surface {name!r} has no view `text`")
+    return entries
+
+
+def resolve_conflict(text: str, base: Entries) -> Entries:
+    """Return the entries of a file with conflict markers: for each surface, the side that differs from the `base`."""
+    text = text.replace("\r\n", "\n")
+    entries = dict(base)
+    for side in ("theirs", "ours"):
+        with suppress(msgspec.DecodeError, RecursionError):  # The base's entries stand for a side that is broken.
+            surfaces = _surfaces(re.sub(_CONFLICT, rf"\g<{side}>", text))
+            entries.update({name: entry for name, entry in surfaces.items() if entry != base.get(name)})
+    return entries
 
 
 def refuse_newer(text: str, known: int, source: object) -> None:
@@ -71,6 +120,7 @@ def read_baseline(root: Path, path: str) -> Entries | None:
 
 
 def write_baseline(path: Path, entries: Entries) -> None:
-    # One value to a line, so that changes to neighbouring surfaces have unchanged lines between them and merge.
-    surfaces = msgspec.json.encode(entries, order="sorted")
+    """Write the file with one value to a line, so that changes to neighbours have unchanged lines between them."""
+    stored = {name: without_totals(entry) if "parts" in entry else entry for name, entry in entries.items()}
+    surfaces = msgspec.json.encode(stored, order="sorted")
     write_atomically(path, msgspec.json.format(b'{"version":%d,"surfaces":%b}' % (VERSION, surfaces)) + b"\n")

@@ -12,11 +12,13 @@ import msgspec
 from ..errors import InputError
 from ..git import Repository
 from ..settings import Settings, matches
-from .baseline import VERSION, Entries, refuse_newer
-from .changes import Change, apply_waivers, compare
-from .entry import Entry
+from .baseline import Entries, decode_entries, refuse_newer
+from .changes import Change
+from .entry import VERSION, Entry, own_bytes
+from .staleness import is_same_output
 from .verdict import Finding
 from .waiver_files import Waiver, parse_waivers
+from .waiver_rules import Leeway, judge_changes
 
 _BLOBS_AT_ONCE = 4  # One git process reads several versions, and a baseline can be megabytes.
 
@@ -63,13 +65,6 @@ class _RawFile(TypedDict):
     surfaces: _RawEntries
 
 
-def own_bytes(entry: Entry | None) -> int:
-    """Return what an entry adds to a total. A workflow's whole adds nothing, since its steps are surfaces too."""
-    if entry is None or ("definition" in entry and entry["definition"].get("workflow")):
-        return 0
-    return entry["bytes"]
-
-
 def read_baseline_history(settings: Settings, name: str | None, most: int) -> BaselineHistory:
     """Return the newest `most` commits, along first parents, that changed the surface or glob `name`, or any."""
     repository = Repository.holding(settings.root)
@@ -87,7 +82,7 @@ def _points(repository: Repository, settings: Settings, name: str | None) -> Ite
         new_chosen, old_chosen = _chosen(new, name, is_exact), _chosen(old, name, is_exact)
         moved = [each for each in new_chosen.keys() | old_chosen.keys() if new.get(each) != old.get(each)]
         heads, bases = _decoded(new, moved), _decoded(old, moved)
-        if heads == bases:
+        if all(is_same_output(bases.get(each), heads.get(each)) for each in moved):
             continue
         waivers = _new_waivers(repository, settings, commit, earlier)
         findings = tuple(_findings(bases, heads, _renames(waivers, old, new), waivers))
@@ -135,8 +130,8 @@ def _findings(
             retiring = tuple(waiver for waiver in own if waiver.removed or waiver.renamed_to)
             changes.append(Change("removed", waivers=retiring))
         elif base is not None:
-            changes += (apply_waivers(change, own, merged=True) for change in compare(base, head))
-        if changes or base != head:
+            changes += judge_changes(base, head, own, Leeway(merged=True))
+        if changes or not is_same_output(base, head):
             yield Finding(name, base=base, head=head, changes=tuple(changes))
 
 
@@ -231,7 +226,7 @@ def _chosen(entries: _RawEntries, name: str | None, is_exact: bool) -> _RawEntri
 def _decoded(entries: _RawEntries, names: list[str]) -> Entries:
     wanted = msgspec.json.encode({name: entries[name] for name in names if name in entries})
     try:
-        return msgspec.json.decode(wanted, type=Entries)
+        return decode_entries(wanted)
     except msgspec.DecodeError as error:
         raise InputError(f"A baseline in git history is broken: {error}. Stop before it with --limit.") from None
 

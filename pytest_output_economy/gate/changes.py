@@ -1,21 +1,26 @@
-"""Rules 2 and 3 for one surface: how it differs from the base, and which waivers allow that."""
+"""Rule 2 for one surface: how it differs from the base in ways that take a waiver."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from ..metrics.table import CEILINGS, FLOORS
-from .entry import Entry, figure
-from .waiver_files import Waiver
+from ..metrics.loss import Loss
+from ..metrics.table import CEILINGS
+from .entry import Entry, figure, is_workflow
+from .losses import falls, named_losses
+from .staleness import as_version_1
+from .waiver_files import Span, Waiver
+
+#: About one token. A change that saves this much for each new line may add lines freely.
+BYTES_PER_FREE_LINE = 4
 
 
 class Change(Struct, frozen=True):
     """A difference from the base that takes a waiver.
 
-    `grew` and `fell` have a metric and its figures. `names` has the keeps `dropped`, the parts `redefined`, or the
-    name that a surface was `renamed` from.
+    `grew` and `fell` have a metric and its figures. `names` has the keys of what was `dropped`, the parts of the
+    definition that were `redefined`, or the name that a surface was `renamed` from.
     """
 
     kind: Literal["grew", "fell", "dropped", "redefined", "removed", "renamed"]
@@ -27,6 +32,14 @@ class Change(Struct, frozen=True):
     waivers: tuple[Waiver, ...] = ()
     #: Unspent waivers that are about this change but have other figures.
     inexact: tuple[Waiver, ...] = ()
+    #: What was `dropped`, with the words for each.
+    losses: tuple[Loss, ...] = ()
+    #: The one view of an MCP result in which a figure `fell`, if it is not both.
+    view: str = ""
+    #: Where a surface that has parts `grew`: the bytes of each part that rose.
+    parts: Mapping[str, Span] = {}
+    #: Where its `lines` grew: whether all of that is in those parts.
+    within_parts: bool = False
 
     @property
     def is_loss(self) -> bool:
@@ -34,78 +47,82 @@ class Change(Struct, frozen=True):
 
 
 def compare(base: Entry, head: Entry, ceilings_only: bool = False) -> Iterator[Change]:
-    is_whole_workflow = base.get("definition", {}).get("workflow") and head.get("definition", {}).get("workflow")
-    size = "bytes" if base["bytes"] else "media"  # An output that is only an image can vanish too.
-    for metric in CEILINGS:
-        before, after = figure(base, metric), figure(head, metric)
-        if metric == "bytes" and is_whole_workflow:
-            continue
-        if after > before:
-            yield Change("grew", metric, before, after)
-        elif metric == size and before > after == 0 == head["bytes"] and not ceilings_only:
-            yield Change("fell", metric, before, after)
+    """Yield each change from `base` to `head`. Against a version 1 base, the head is counted as that version did."""
+    if "version" in head and "version" not in base:
+        head = as_version_1(head, like=base)
+    elif "version" in base and "version" not in head:
+        base = as_version_1(base, like=head)
+    yield from _rises(base, head)
     if ceilings_only:
         return
-    for metric in FLOORS:
-        if figure(head, metric) < figure(base, metric):
-            yield Change("fell", metric, figure(base, metric), figure(head, metric))
-    if lost := set(base.get("keeps", ())).difference(head.get("keeps", ())):
-        yield Change("dropped", names=tuple(sorted(lost)))
-    if parts := tuple(_redefined(base, head, lost)):
+    for fall in falls(base, head):
+        yield Change("fell", fall.metric, fall.before, fall.after, view=fall.view)
+    losses = named_losses(base, head)
+    if losses:
+        yield dropped(losses)
+    if parts := tuple(_redefined(base, head)):
         yield Change("redefined", names=parts)
 
 
-def apply_waivers(change: Change, waivers: Sequence[Waiver], merged: bool) -> Change:
-    """Return the change with the unspent `waivers` of its surface that allow it, or that fail to."""
-    if not waivers:
-        return change
-    if change.kind == "redefined":
-        return replace(change, waivers=tuple(waiver for waiver in waivers if waiver.redefined))
-    if change.kind == "dropped":
-        lost = set(change.names)
-        about = [waiver for waiver in waivers if lost.intersection(waiver.drops)]
-        used = [waiver for waiver in about if merged or lost.issuperset(waiver.drops)]
-        allowed = lost <= {name for waiver in used for name in waiver.drops}
-    else:
-        about = [waiver for waiver in waivers if change.metric in waiver.spans]
-        used = _chain(change, about, merged)
-        allowed = bool(used)
-    if allowed:
-        return replace(change, waivers=tuple(used))
-    return replace(change, inexact=tuple(about)) if about else change
+def dropped(losses: list[Loss]) -> Change:
+    """Return the change that stands for these losses."""
+    return Change("dropped", names=tuple(dict.fromkeys(loss.key for loss in losses)), losses=tuple(losses))
 
 
-def _chain(change: Change, waivers: Sequence[Waiver], merged: bool) -> list[Waiver]:
-    """Return waivers that cover the move with no gap and end on the new figure, or none."""
-    sign = 1 if change.after > change.before else -1  # A fall is a rise of the negated figures.
-    reached, goal = sign * change.before, sign * change.after
-    spans = [
-        (sign * waiver.spans[change.metric][0], sign * waiver.spans[change.metric][1], waiver) for waiver in waivers
-    ]
-    chain = []
-    while reached < goal:
-        onward = [(end, waiver) for start, end, waiver in spans if start <= reached < end and (merged or end <= goal)]
-        if not onward:
-            return []
-        reached, waiver = max(onward, key=lambda step: step[0])
-        chain.append(waiver)
-    return chain
+def _rises(base: Entry, head: Entry) -> Iterator[Change]:
+    saving = base["bytes"] - head["bytes"]
+    for metric in CEILINGS:
+        before, after = figure(base, metric), figure(head, metric)
+        if after <= before or (metric == "bytes" and is_workflow(base) and is_workflow(head)):
+            continue
+        if metric == "lines" and saving >= BYTES_PER_FREE_LINE * (after - before):
+            continue
+        if metric == "lines" and (risen := _risen_parts(base, head)):
+            yield Change("grew", metric, before, after, within_parts=new_lines_in(risen, base, head) >= after - before)
+        else:
+            yield Change("grew", metric, before, after, parts=_risen_parts(base, head) if metric == "bytes" else {})
 
 
-def _redefined(base: Entry, head: Entry, lost: set[str]) -> Iterator[str]:
+def new_lines_in(files: Iterable[str], base: Entry, head: Entry) -> int:
+    """Return how many lines these files of a context have gained together."""
+    lines = 0
+    for name in files:
+        lines += head["parts"][name].get("lines", 0) - base["parts"].get(name, {}).get("lines", 0)
+    return lines
+
+
+def _risen_parts(base: Entry, head: Entry) -> dict[str, Span]:
+    if "parts" not in base or "parts" not in head or head.get("other_bytes", 0) > base.get("other_bytes", 0):
+        return {}
+    old = base.get("shape", {})
+    return {name: (old.get(name, 0), size) for name, size in head.get("shape", {}).items() if size > old.get(name, 0)}
+
+
+def _redefined(base: Entry, head: Entry) -> Iterator[str]:
     old, new = base.get("definition", {}), head.get("definition", {})
     if old == new:
         return
-    yield from (key for key in sorted(old.keys() | new.keys()) if key != "keep" and old.get(key) != new.get(key))
+    for key in sorted(old.keys() | new.keys()):
+        if key != "keep" and old.get(key) != new.get(key):
+            yield key
     old_keep, new_keep = old.get("keep", {}), new.get("keep", {})
-    dropped = {name for keep in lost for name in (keep, keep.partition(":")[2])}
+    gone: set[str] = set()
+    for keep in set(base.get("keeps", ())).difference(head.get("keeps", ())):
+        gone.update(_spellings(keep))
     for name, selector in old_keep.items():
         # A keep that goes with its selector is a drop, and one waiver field is enough for it.
-        if new_keep.get(name) != selector and (name in new_keep or name not in dropped):
+        if new_keep.get(name) != selector and (name in new_keep or name not in gone):
             yield f"keep {name}"
     # Adding a keep is free, unless it takes the name of a recovery field that has gone, and so hides the loss.
-    for keep in (
-        set(head.get("stand_ins", ())).intersection(base.get("keeps", ())).difference(base.get("stand_ins", ()))
-    ):
-        if not old_keep.keys() & {keep, keep.partition(":")[2]}:
+    for keep in sorted(_selector_only(head).intersection(base.get("keeps", ())) - _selector_only(base)):
+        if old_keep.keys().isdisjoint(_spellings(keep)):
             yield f"keep {keep}"
+
+
+def _spellings(keep: str) -> tuple[str, str]:
+    """Return the name of a keep with its channel, and without."""
+    return keep, keep.partition(":")[2]
+
+
+def _selector_only(entry: Entry) -> set[str]:
+    return {*entry.get("selector_only_keeps", ()), *entry.get("stand_ins", ())}

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..settings import Settings, matches
 from ..wording import listing
 from .base import Base
 from .baseline import Entries
-from .changes import Change, apply_waivers, compare
+from .changes import Change
 from .entry import Entry, is_optional, with_optional
 from .run import Record, Run
-from .verdict import Finding, Mode, Verdict
+from .staleness import is_same_output, settled
+from .verdict import Finding, Mode, Verdict, is_downgrade
 from .waiver_files import Waiver
+from .waiver_rules import Leeway, judge_changes
 
 _WaiversBySurface = Mapping[str, list[Waiver]]
 
@@ -30,55 +32,106 @@ class GateInputs:
     in_ci: bool = False
 
 
+@dataclass
+class _Unmeasured:
+    """The committed surfaces that the run did not measure, by what becomes of each."""
+
+    #: A check fails for these.
+    failing: set[str] = field(default_factory=set)
+    #: These stay as they are, each for the reason given.
+    excused: dict[str, str] = field(default_factory=dict)
+    #: An update takes these out of the baseline.
+    removed: list[str] = field(default_factory=list)
+    #: Those of the removed that neither the base nor a waiver knows, which the summary names.
+    dropped: list[str] = field(default_factory=list)
+
+
 def judge(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
-    base, committed = inputs.base, inputs.committed or {}
+    """Apply the rules to what `run` measured. It reads no file and writes none."""
+    committed = inputs.committed or {}
     waivers = defaultdict(list)
     for waiver in inputs.unspent:
         waivers[waiver.surface].append(waiver)
     records, clashes = _one_record_per_name(run.records)
+    heads = _with_optional(committed | {name: record.entry for name, record in records.items()}, inputs.settings)
 
-    optional = inputs.settings.optional
-    overlaid = committed | {name: record.entry for name, record in records.items()}
-    candidate = {
-        name: with_optional(entry, bool(optional) and matches(name, optional)) for name, entry in overlaid.items()
-    }
+    absent = {} if mode is Mode.DIFF else {name: heads[name] for name in sorted(committed.keys() - records.keys())}
+    unmeasured = _sort_unmeasured(absent, inputs, run, mode, waivers)
+    for name in unmeasured.removed:
+        del heads[name]
+    candidate = _candidate(heads, inputs, mode)
+    changes, renamed_bases = _against_base(inputs.base, candidate, heads, waivers)
 
-    unmeasured, dropped, not_checked = set(), [], {}
-    for name in sorted(committed.keys() - records.keys()) if mode is not Mode.DIFF else ():
-        excuse = _excuse(candidate[name], run, mode, inputs.in_ci)
-        is_retired = any(waiver.removed or waiver.renamed_to for waiver in waivers.get(name, ()))
-        if mode is Mode.UPDATE and (is_retired or not excuse):
-            del candidate[name]
-            if not is_retired and (name not in base.entries or base.ceilings_only):
-                dropped.append(name)
-        elif excuse:
-            not_checked[name] = excuse
-        else:
-            unmeasured.add(name)
-
-    changes, bases = _against_base(base, candidate, waivers)
     findings = []
     for name in sorted(candidate.keys() | changes.keys()):
-        head = candidate.get(name)
+        head, base = candidate.get(name), renamed_bases.get(name) or inputs.base.entries.get(name)
         stale = mode is not Mode.UPDATE and head != committed.get(name)
-        if stale or name in changes or name in unmeasured or name in clashes or head != base.entries.get(name):
-            findings.append(
-                Finding(
-                    name,
-                    base=bases.get(name) or base.entries.get(name),
-                    committed=committed.get(name),
-                    head=head,
-                    changes=tuple(changes.get(name, ())),
-                    stale=stale,
-                    unmeasured=name in unmeasured,
-                    clash=clashes.get(name, ()),
-                    record=records.get(name),
-                )
+        is_in_trouble = stale or name in changes or name in unmeasured.failing or name in clashes
+        if is_in_trouble or not is_same_output(base, head) or is_downgrade(base, head):
+            finding = Finding(
+                name,
+                base=base,
+                committed=committed.get(name),
+                head=head,
+                changes=tuple(changes.get(name, ())),
+                stale=stale,
+                unmeasured=name in unmeasured.failing,
+                clash=clashes.get(name, ()),
+                record=records.get(name),
             )
-    problems = tuple(_problems(inputs, run, mode, is_empty=not candidate and not findings))
+            findings.append(finding)
     return Verdict(
-        mode, base, inputs.settings.baseline, run, candidate, tuple(findings), problems, not_checked, tuple(dropped)
+        mode,
+        inputs.base,
+        inputs.settings,
+        run,
+        candidate,
+        tuple(findings),
+        problems=tuple(_problems(inputs, run, mode, is_empty=not candidate and not findings)),
+        not_checked=unmeasured.excused,
+        dropped=tuple(unmeasured.dropped),
     )
+
+
+def _with_optional(entries: Entries, settings: Settings) -> Entries:
+    globs = settings.optional
+    return {name: with_optional(entry, bool(globs) and matches(name, globs)) for name, entry in entries.items()}
+
+
+def _sort_unmeasured(
+    absent: Entries, inputs: GateInputs, run: Run, mode: Mode, waivers: _WaiversBySurface
+) -> _Unmeasured:
+    """Rules 5 and 6."""
+    unmeasured = _Unmeasured()
+    for name, entry in absent.items():
+        excuse = _excuse(entry, run, mode, inputs.in_ci)
+        is_retired = any(waiver.removed or waiver.renamed_to for waiver in waivers.get(name, ()))
+        if mode is Mode.UPDATE and (is_retired or not excuse):
+            unmeasured.removed.append(name)
+            if not is_retired and (name not in inputs.base.entries or inputs.base.ceilings_only):
+                unmeasured.dropped.append(name)
+        elif excuse:
+            unmeasured.excused[name] = excuse
+        else:
+            unmeasured.failing.add(name)
+    return unmeasured
+
+
+def _candidate(heads: Entries, inputs: GateInputs, mode: Mode) -> Entries:
+    """Rule 1. Return what the baseline should hold: each committed entry that still stands, else the measured one."""
+    committed = inputs.committed or {}
+    candidate = {}
+    for name, head in heads.items():
+        stored = committed.get(name)
+        if stored is None or stored == head:
+            candidate[name] = head
+        elif "version" in stored or mode is Mode.UPDATE:
+            candidate[name] = settled(stored, head)
+        else:
+            # A check asks for no upgrade, unless the base has had one.
+            still_stands = is_same_output(stored, head) and not is_downgrade(inputs.base.entries.get(name), stored)
+            candidate[name] = stored if still_stands else head
+    return candidate
 
 
 def _one_record_per_name(records: Iterable[Record]) -> tuple[dict[str, Record], dict[str, tuple[Record, ...]]]:
@@ -87,7 +140,7 @@ def _one_record_per_name(records: Iterable[Record]) -> tuple[dict[str, Record], 
     # Sorted, so that the order in which workers finish decides nothing.
     for record in sorted(records, key=lambda record: record.test):
         earlier = first.setdefault(record.name, record)
-        if earlier is not record and earlier.entry != record.entry:
+        if earlier is not record and settled(earlier.entry, record.entry) != earlier.entry:
             clashes.setdefault(record.name, (earlier, record))
     return first, clashes
 
@@ -106,9 +159,12 @@ def _excuse(entry: Entry, run: Run, mode: Mode, in_ci: bool) -> str | None:
 
 
 def _against_base(
-    base: Base, candidate: Entries, waivers: _WaiversBySurface
+    base: Base, candidate: Entries, heads: Entries, waivers: _WaiversBySurface
 ) -> tuple[dict[str, list[Change]], dict[str, Entry]]:
-    """Rules 2 and 3. Return the changes by surface, and the base entry of each renamed surface."""
+    """Rules 2 and 3. Return the changes by surface, and the base entry of each renamed surface.
+
+    The `heads` are compared, and not the `candidate`, whose rough counts come from a file that anyone can edit.
+    """
     changes: dict[str, list[Change]] = defaultdict(list)
     bases = {}
     for name, entry in base.entries.items():
@@ -123,7 +179,8 @@ def _against_base(
             continue
         if base.merged and any(waiver.removed for waiver in own):
             continue  # One reviewed change in the push removed it, and a later one added it anew.
-        found = [apply_waivers(each, own, base.merged) for each in compare(entry, candidate[heir], base.ceilings_only)]
+        repeatedly = not base.changed_repeatedly.isdisjoint(trail)
+        found = judge_changes(entry, heads[heir], own, Leeway(base.merged, repeatedly, base.ceilings_only))
         if route:
             found.insert(0, Change("renamed", names=(name,), waivers=tuple(route)))
             bases[heir] = entry
@@ -136,11 +193,13 @@ def _follow(name: str, candidate: Entries, waivers: _WaiversBySurface) -> tuple[
     """Follow renames until a name is in the candidate. Return the names passed, and the waivers that led there."""
     trail, route = [name], []
     while trail[-1] not in candidate:
-        step = next((w for w in waivers.get(trail[-1], ()) if w.renamed_to and w.renamed_to not in trail), None)
-        if step is None or step.renamed_to is None:
+        for waiver in waivers.get(trail[-1], ()):
+            if waiver.renamed_to and waiver.renamed_to not in trail:
+                trail.append(waiver.renamed_to)
+                route.append(waiver)
+                break
+        else:
             break
-        trail.append(step.renamed_to)
-        route.append(step)
     return trail, route
 
 

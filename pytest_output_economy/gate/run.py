@@ -66,6 +66,8 @@ class Run:
     attachments: Mapping[str, list[Any]] = field(default_factory=dict)
     #: The results files that it was read from, where it did not run here.
     sources: tuple[str, ...] = ()
+    #: In a run from a monorepo's root, the run of each package, by its folder from there.
+    packages: Mapping[str, "Run"] = field(default_factory=dict)
     version: int = VERSION
 
     @property
@@ -105,3 +107,14 @@ def write_last_run(root: Path, run: Run) -> None:
     """Save the run for `waive`, where that is possible: a read-only checkout can still be checked."""
     with suppress(InputError):
         write_run(state_folder(root) / _LAST_RUN, run)
+
+
+def forget_last_run(root: Path) -> None:
+    """Set the saved run aside, so that `waive` cannot take it for a later one that stopped early."""
+    with suppress(OSError):
+        (root / STATE_FOLDER / _LAST_RUN).replace(earlier_run_path(root))
+
+
+def earlier_run_path(root: Path) -> Path:
+    """Return where the run before this one is kept, which shows whether an output varies."""
+    return root / STATE_FOLDER / "earlier-run.json"

@@ -6,6 +6,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from ..settings import Settings
 from .base import Base
 from .baseline import Entries
 from .changes import Change
@@ -18,6 +19,11 @@ class Mode(Enum):
     UPDATE = "update"
     #: Judge the committed baseline alone, with no test run.
     DIFF = "diff"
+
+
+def is_downgrade(base: Entry | None, head: Entry | None) -> bool:
+    """Whether the head is of version 1 and the base is not, which would turn the base's newer floors off."""
+    return base is not None and head is not None and "version" in base and "version" not in head
 
 
 class Finding(Struct, frozen=True):
@@ -41,20 +47,28 @@ class Finding(Struct, frozen=True):
     record: Record | None = None
 
     @property
+    def base_name(self) -> str:
+        """The name that the base has for it."""
+        return next((change.names[0] for change in self.changes if change.kind == "renamed"), self.name)
+
+    @property
     def violations(self) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if not change.waivers)
 
     @property
+    def downgraded(self) -> bool:
+        return is_downgrade(self.base, self.head)
+
+    @property
     def failed(self) -> bool:
-        return self.stale or self.unmeasured or bool(self.clash or self.violations)
+        return self.stale or self.unmeasured or self.downgraded or bool(self.clash or self.violations)
 
 
 @dataclass(frozen=True)
 class Verdict:
     mode: Mode
     base: Base
-    #: The baseline's path from the project's root.
-    baseline: str
+    settings: Settings = field(repr=False)
     run: Run = field(repr=False)
     #: The committed baseline with this run laid over it; what an update writes.
     candidate: Entries = field(repr=False)
@@ -66,8 +80,15 @@ class Verdict:
     not_checked: Mapping[str, str] = field(default_factory=dict)
     #: The entries that an update drops because nothing measures them and the base lacks them.
     dropped: tuple[str, ...] = ()
+    #: The stale surfaces that an earlier run, of the same files, measured otherwise: that run's entry for each.
+    unsteady: Entries = field(default_factory=dict, repr=False)
     #: Whether an update changed the file.
     written: bool = False
+
+    @property
+    def baseline(self) -> str:
+        """The baseline's path from the project's root."""
+        return self.settings.baseline
 
     @property
     def failures(self) -> tuple[Finding, ...]:

@@ -8,12 +8,15 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import read_text, write_atomically
-from ..metrics.table import CEILINGS, FLOORS
+from ..metrics.table import WAIVABLE
 from ..settings import Settings
 from ..settings.documents import parse_toml, validate
 
 # A comment directly above a header belongs to that waiver.
 _HEADER = re.compile(r"^(?=(?:[ \t]*#.*\n)*[ \t]*\[\[\s*waiver\s*\]\])(?:[ \t]*#.*\n)*.*", re.MULTILINE)
+
+#: A figure before a change, and after it.
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,27 @@ class Waiver:
 
     surface: str
     reason: str
-    spans: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    spans: Mapping[str, Span] = field(default_factory=dict)
     drops: tuple[str, ...] = ()
     redefined: bool = False
     removed: bool = False
     renamed_to: str | None = None
     variant: str | None = None
     file: str = ""
+    #: The `from` and `to` of the bytes of each tool or file.
+    parts: Mapping[str, Span] = field(default_factory=dict)
 
     @property
     def identity(self) -> tuple[object, ...]:
         """What makes it the same waiver in another commit: its file's name and its figures, but not its reason."""
         figures = (frozenset(self.spans.items()), frozenset(self.drops), self.redefined, self.removed, self.renamed_to)
-        return (self.file, self.surface, self.variant, *figures)
+        return (self.file, self.surface, self.variant, frozenset(self.parts.items()), *figures)
 
     def table(self) -> dict[str, Any]:
         """Return the waiver as its file holds it."""
         table: dict[str, Any] = {"surface": self.surface, "reason": self.reason, "variant": self.variant}
         table |= {metric: {"from": start, "to": end} for metric, (start, end) in self.spans.items()}
+        table["parts"] = {name: {"from": start, "to": end} for name, (start, end) in self.parts.items()}
         table |= {"drops": list(self.drops), "redefined": self.redefined, "removed": self.removed}
         return {key: value for key, value in (table | {"renamed_to": self.renamed_to}).items() if value}
 
@@ -78,45 +84,72 @@ def identities(files: Mapping[str, str]) -> frozenset[tuple[object, ...]]:
 
 
 def render_waivers(waivers: Iterable[Waiver]) -> str:
+    """Return the text of a file that holds these waivers."""
     import tomli_w
+
+    def span_line(key: str, span: Span) -> str:
+        # tomli-w would give each span a header of its own, where a reviewer wants one line.
+        return tomli_w.dumps({key: 0}).removesuffix("0\n") + f"{{ from = {span[0]}, to = {span[1]} }}\n"
 
     blocks = []
     for waiver in waivers:
         lines = ["[[waiver]]\n"]
         for key, value in waiver.table().items():
-            # tomli-w would give each span a header of its own, where a reviewer wants one line.
-            inline = key in waiver.spans and f"{key} = {{ from = {value['from']}, to = {value['to']} }}\n"
-            lines.append(inline or tomli_w.dumps({key: value}))
+            if key in waiver.spans:
+                lines.append(span_line(key, waiver.spans[key]))
+            elif key == "parts":
+                lines += ["parts." + span_line(name, span) for name, span in waiver.parts.items()]
+            else:
+                lines.append(tomli_w.dumps({key: value}))
         blocks.append("".join(lines))
     return "\n".join(blocks)
 
 
 def delete_waivers(folder: Path, doomed: Collection[Waiver]) -> None:
-    """Take waivers out of their files, and delete each file that is left with none."""
-    gone = {waiver.identity for waiver in doomed}
-    for file in sorted({waiver.file for waiver in doomed}):
+    """Take waivers out of their files in `folder`, and delete each file that is left with none."""
+    edit_waivers(folder, [(waiver, None) for waiver in doomed])
+
+
+def edit_waivers(folder: Path, edits: Collection[tuple[Waiver, Waiver | None]]) -> None:
+    """Put each new waiver in the place of an old one, or take the old one out where there is no new one."""
+    successors = {old.identity: new for old, new in edits}
+    for file in sorted({old.file for old, _ in edits}):
         text = read_text(folder / file)
         waivers = parse_waivers(text, file, file, trusted=True)
-        kept = [waiver for waiver in waivers if waiver.identity not in gone]
-        if not kept:
-            (folder / file).unlink()
-            continue
-        # Cut the text where its headers map onto the waivers, which keeps people's comments.
-        starts = [match.start() for match in _HEADER.finditer(text)]
-        if len(starts) == len(waivers):
-            blocks = zip(waivers, starts, [*starts[1:], len(text)], strict=True)
-            text = text[: starts[0]] + "".join(text[a:b] for waiver, a, b in blocks if waiver.identity not in gone)
+        edited = [successors.get(waiver.identity, waiver) for waiver in waivers]
+        if any(edited):
+            write_atomically(folder / file, _edited_text(text, waivers, edited).encode())
         else:
-            text = render_waivers(kept)
-        write_atomically(folder / file, text.encode())
+            (folder / file).unlink()
+
+
+def _edited_text(text: str, waivers: list[Waiver], edited: list[Waiver | None]) -> str:
+    """Edit the text block by block, which keeps people's comments."""
+    starts = [match.start() for match in _HEADER.finditer(text)]
+    if len(starts) != len(waivers):
+        return render_waivers(filter(None, edited))
+    blocks = [text[: starts[0]]]
+    for old, new, start, end in zip(waivers, edited, starts, [*starts[1:], len(text)], strict=True):
+        block = text[start:end]
+        if new is old:
+            blocks.append(block)
+        elif new is not None:
+            comments = [line for line in block.splitlines(keepends=True) if line.lstrip().startswith("#")]
+            blocks += [*comments, render_waivers([new]), "\n" if end < len(text) else ""]
+    return "".join(blocks)
+
+
+def _span(table: Mapping[str, Any]) -> Span:
+    return int(table["from"]), int(table["to"])
 
 
 def _waiver(table: Mapping[str, Any], file: str) -> Waiver:
-    metrics = (metric for metric in (*CEILINGS, *FLOORS) if metric in table)
+    metrics = [metric for metric in WAIVABLE if metric in table]
     return Waiver(
         surface=table["surface"],
         reason=table["reason"],
-        spans={metric: (int(table[metric]["from"]), int(table[metric]["to"])) for metric in metrics},
+        spans={metric: _span(table[metric]) for metric in metrics},
+        parts={name: _span(span) for name, span in table.get("parts", {}).items()},
         drops=tuple(table.get("drops", ())),
         redefined=table.get("redefined", False),
         removed=table.get("removed", False),

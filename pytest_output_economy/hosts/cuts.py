@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-from ..metrics.measuring import count_lines
+from ..metrics.document import count_lines
 from ..metrics.tokens import Tokenizer
 from ..wording import around
 

@@ -9,17 +9,21 @@ from ..declared.sources import DEFINITION_KEYS, Declaration, picked, resolve, va
 from ..errors import CheckFailed, MeasureError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..gate.entry import entry_of
+from ..gate.losses import losses_between
 from ..metrics.definition import Definition, check_name, define
 from ..metrics.document import RECOVERY_KEYS, read
 from ..metrics.expectations import unmet_expectations
-from ..metrics.facts import canonical_ref
+from ..metrics.loss import Loss
 from ..metrics.measurement import Measurement
 from ..metrics.measuring import measure_sample
 from ..metrics.path_placeholders import PathPlaceholders
+from ..metrics.refs import canonical_ref
 from ..metrics.sample import Sample
 from ..metrics.selectors import is_present, select
 from ..recorder import Recorder
-from ..wording import around, first_difference, listing
+from ..report.phrases import loss_phrases
+from ..report.tables import Table
+from ..wording import around, first, first_difference, listing
 
 _MOST_NAMED = 10
 
@@ -30,6 +34,8 @@ class Proof:
 
     before: Measurement
     after: Measurement
+    #: The fields, flags and words that the lever drops, in words. With `lossless`, there are none.
+    losses: tuple[str, ...] = ()
 
     @property
     def saving(self) -> float:
@@ -38,7 +44,7 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Trial:
     sample: Sample
     measurement: Measurement
     #: The plain values that each keep stands for, so that a cursor cut short is not taken for a cursor.
@@ -53,40 +59,48 @@ def check_lever(
     options: Mapping[str, Any],
     *,
     min_saving: float = 0,
+    lossless: bool = False,
 ) -> Proof:
     """Do what `output_economy.lever` says. `options` has the arguments that it shares with `check`."""
     check_name(name, "A lever's name")
     before_name, after_name = f"lever.{name}.before", f"lever.{name}.after"
     with recorder.refusing(f"lever.{name}", before_name, after_name):
         definition = define(**options)
-        before, result = _prove(function, value, definition, min_saving, recorder.placeholders, recorder.sample)
+        _check_arguments(function, min_saving)
+        before, after, again = _apply_twice(recorder, function, value, definition)
+        faults, losses = _floor_problems(before.measurement, after.measurement, lossless)
+        problems = [
+            *_size_problems(Proof(before.measurement, after.measurement), min_saving),
+            *_lost_values(before, after),
+            *faults,
+            *_differences(after.measurement, again.measurement),
+        ]
+        if problems:
+            raise CheckFailed("\n".join(problems))
+    if losses:
+        recorder.attach("lever", {"name": name, "losses": losses})
     # No agent reads the input, so caps and hosts' limits hold only the result.
-    recorder.record(before_name, entry_of(before))
-    return Proof(before, recorder.check(after_name, result, definition))
+    recorder.record(before_name, entry_of(before.measurement))
+    return Proof(before.measurement, recorder.check(after_name, after.sample, definition), tuple(losses))
 
 
 def run_lever(recorder: Recorder, entry: Declaration, folder: Path) -> None:
     """`[[lever]]`."""
     function, value = resolve(entry["function"], folder), value_of(entry, folder)
     options = picked(entry, *DEFINITION_KEYS)
-    check_lever(recorder, entry["name"], function, value, options, **picked(entry, "min_saving"))
+    check_lever(recorder, entry["name"], function, value, options, **picked(entry, "min_saving", "lossless"))
 
 
-def _prove(
-    function: Callable[[Any], object],
-    value: object,
-    definition: Definition,
-    min_saving: float,
-    placeholders: PathPlaceholders,
-    sample_of: Callable[[object], Sample],
-) -> tuple[Measurement, Sample]:
-    """Return the input's measurement and the result's sample, or raise CheckFailed with each fault of the lever."""
-    _check_arguments(function, min_saving)
+def _apply_twice(
+    recorder: Recorder, function: Callable[[Any], object], value: object, definition: Definition
+) -> tuple[_Trial, _Trial, _Trial]:
+    """Return the input and the two results. Raise CheckFailed if the lever raises, or changes its input."""
+    sample_of, placeholders = recorder.sample, recorder.placeholders
 
     def state() -> tuple[str, str]:
         return repr(value), measure_sample(sample_of(value), replace(definition, scrub=()), placeholders).text
 
-    def apply() -> _Reading:
+    def apply() -> _Trial:
         try:
             result = function(value)
         except (Exception, SystemExit) as error:
@@ -101,15 +115,29 @@ def _prove(
     before = _read(sample_of(value), definition, placeholders)
     _check_input(before.measurement)
     untouched = state()
-    after, again = apply(), apply()
-    problems = [
-        *_size_problems(Proof(before.measurement, after.measurement), min_saving),
-        *_losses(before, after),
-        *_differences(after.measurement, again.measurement),
-    ]
-    if problems:
-        raise CheckFailed("\n".join(problems))
-    return before.measurement, after.sample
+    return before, apply(), apply()
+
+
+def _floor_problems(before: Measurement, after: Measurement, lossless: bool) -> tuple[list[str], list[str]]:
+    """Return the losses that fail the lever, and then those that a filter causes on purpose, both in words."""
+    keeps = []
+    faults: list[Loss] = []
+    on_purpose: list[Loss] = []
+    for loss in losses_between(before, after):
+        if loss.noun == "keep":
+            keeps.append(loss.key)
+        elif loss.key == "words" or loss.noun:
+            (faults if lossless else on_purpose).append(loss)
+        elif loss.key not in ("bytes", "refs", "hints"):  # Refs are held by name, and a lever may merge hints.
+            faults.append(loss)
+    problems = [f"it loses keeps: {listing(keeps, _MOST_NAMED)}"] if keeps else []
+    return problems + first(loss_phrases(faults)), loss_phrases(on_purpose)
+
+
+def tables(items: list[dict[str, Any]]) -> list[Table]:
+    """Return the report's section on what the levers drop."""
+    rows = tuple((item["name"], loss) for item in items for loss in item["losses"])
+    return [Table("what levers drop (lossless=True fails on these)", ("lever", "loss"), rows)]
 
 
 def _check_arguments(function: object, min_saving: object) -> None:
@@ -131,7 +159,7 @@ def _check_input(before: Measurement) -> None:
         raise CheckFailed("the input: " + "\n".join(problems))
 
 
-def _read(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> _Reading:
+def _read(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> _Trial:
     measurement = measure_sample(sample, definition, placeholders)
     values: dict[str, set[str]] = {}
     for document in (read(part, placeholders) for part in sample.parts):
@@ -142,7 +170,7 @@ def _read(sample: Sample, definition: Definition, placeholders: PathPlaceholders
         for name, matches in found:
             plain = (match for match in matches if is_present(match) and not isinstance(match, dict | list))
             values.setdefault(name, set()).update(map(str, plain))
-    return _Reading(sample, measurement, values)
+    return _Trial(sample, measurement, values)
 
 
 def _size_problems(proof: Proof, min_saving: float) -> Iterator[str]:
@@ -158,27 +186,15 @@ def _size_problems(proof: Proof, min_saving: float) -> Iterator[str]:
         yield "the result is empty."
 
 
-def _losses(before: _Reading, after: _Reading) -> Iterator[str]:
+def _lost_values(before: _Trial, after: _Trial) -> Iterator[str]:
     held = set(map(canonical_ref, after.measurement.handles))
     if lost := [ref for ref in before.measurement.handles if canonical_ref(ref) not in held]:
         yield f"it loses {len(lost):,} of {before.measurement.refs:,} refs: {listing(lost, _MOST_NAMED)}"
-
-    across_kinds = before.sample.kind != after.sample.kind
-    if lost := sorted(_keeps(before, across_kinds) - _keeps(after, across_kinds)):
-        yield f"it loses keeps: {listing(lost, _MOST_NAMED)}"
 
     for name, old in before.values.items():
         new = after.values.get(name)
         if old and new and old.isdisjoint(new):
             yield f"it changes the keep {name!r}: {min(old)!r:.120} became {min(new)!r:.120}."
-
-
-def _keeps(reading: _Reading, without_channels: bool) -> set[str]:
-    """Only an MCP result has channels, so they count only where the input and the result are both one."""
-    keeps = reading.measurement.keeps
-    if without_channels and reading.sample.kind == "result":
-        return {keep.partition(":")[2] or keep for keep in keeps}
-    return set(keeps)
 
 
 def _differences(first: Measurement, second: Measurement) -> Iterator[str]:

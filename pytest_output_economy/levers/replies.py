@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from ..metrics.measuring import count_lines
+from ..metrics.document import count_lines
 from ..metrics.tokens import Tokenizer, tokenizer_for
 from ..settings import Settings
 from ..wording import count

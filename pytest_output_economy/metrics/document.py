@@ -39,6 +39,10 @@ class Document(Struct, frozen=True):
     tree: Any = None
     columns: Columns | None = None
 
+    @property
+    def lines(self) -> int:
+        return count_lines(self.text)
+
     def keep_name(self, name: str) -> str:
         """Return the name of a keep that this document holds. In an MCP result it starts with the channel."""
         return f"{self.part.channel}:{name}" if self.part.channel else name
@@ -46,6 +50,11 @@ class Document(Struct, frozen=True):
     def strings(self) -> Iterator[str]:
         """Yield the string values of JSON. Plain text has none."""
         return chain.from_iterable(self.columns.strings if self.columns else ())
+
+
+def count_lines(text: str) -> int:
+    """Count as an editor does: only LF ends a line, and a final LF starts no new one."""
+    return text.count("\n") + (text[-1:] not in ("", "\n"))
 
 
 def read_all(parts: Iterable[Part], placeholders: PathPlaceholders) -> list[Document]:

@@ -11,7 +11,7 @@ from .forms.json_fields import scalar_columns
 from .forms.names import field_name, is_label, plain_name
 from .forms.parse import find_values
 from .forms.text_fields import named_lines, table_columns
-from .refs import element_refs, refs_as_text
+from .refs import distinct_refs, element_refs, refs_as_text, selected_refs
 from .selectors import is_present
 
 COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
@@ -118,6 +118,14 @@ class Facts:
         self.fields.add(name)
         if name.lower() in REF_KEYS:
             self.refs += refs_as_text(values)
+
+
+def find_refs(documents: Iterable[Document], selectors: tuple[str, ...] | None) -> tuple[str, ...]:
+    """Return each distinct ref in the documents, as it was first written. `selectors` of None means the defaults."""
+    refs: list[str] = []
+    for document in documents:
+        refs += Facts(document).refs if selectors is None else selected_refs(document, selectors)
+    return distinct_refs(refs)
 
 
 def without_colour(text: str) -> str:

@@ -10,3 +10,7 @@ class Loss(NamedTuple):
     message: str
     #: Whether it comes from a rule about halves, which is not applied to the sum of several merged changes.
     halved: bool = False
+    #: Set where the message is only a name, such as a field's. Reports then list together those of one noun.
+    noun: str = ""
+    #: The one view of an MCP result that lost it, if the other did not.
+    view: str = ""

@@ -1,15 +1,33 @@
-"""MCP tool results and tool lists: as dicts, JSON-RPC responses, SDK 1 or 2 objects, or fastmcp's."""
+"""MCP results and lists: as dicts, JSON-RPC responses, SDK 1 or 2 objects, or fastmcp's."""
 
 from typing import Any
+
+from msgspec.structs import replace
 
 from ..errors import MeasureError
 from .columns import MAX_DEPTH, TOO_DEEP
 from .sample import Part, Sample
+from .server_values import ListKind, ServerList
 
 _PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
 _ENVELOPE = frozenset({"_meta", "meta", "resultType", "result_type"})
+_CACHING = frozenset({"cacheScope", "cache_scope", "ttlMs", "ttl_ms"})
 _RESULT_KEYS = frozenset({"content", "structuredContent", "structured_content", "isError", "is_error"})
-_LIST_KEYS = frozenset({"tools", "nextCursor", "next_cursor", "cacheScope", "cache_scope", "ttlMs", "ttl_ms"})
+_PAGE_KEYS = _CACHING | {"nextCursor", "next_cursor"}
+_LIST_KEYS = _PAGE_KEYS | {"tools"}
+#: The key under which a server sends each of its other lists.
+LIST_MEMBERS: dict[str, ListKind] = {
+    "prompts": "prompts",
+    "resources": "resources",
+    "resourceTemplates": "resource_templates",
+}
+_NEEDED_KEYS = {
+    "prompts": {"name"},
+    "resources": {"name", "uri"},
+    "resourceTemplates": {"name", "uriTemplate"},
+    "contents": {"uri"},
+    "messages": {"role", "content"},
+}
 _RPC_KEYS = frozenset({"jsonrpc", "id", "result", "error"})
 _BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
 
@@ -18,12 +36,16 @@ def mcp_sample(value: Any) -> Sample | None:
     """Return the sample of an MCP value, or None for any other."""
     if isinstance(value, dict):
         return _from_dict(value)
+    if isinstance(value, ServerList):
+        return _from_server(value)
     if isinstance(value, list):
         return _from_list(value)
     if isinstance(value, tuple):
         return _from_pair(value)
-    if not _from_sdk(value):
-        return None
+    return _from_object(value) if _from_sdk(value) else None
+
+
+def _from_object(value: Any) -> Sample | None:
     if isinstance(value, BaseException):
         error = getattr(value, "error", None)
         return _error(_wire(error)) if error else _result({"content": [_text_block(str(value))], "isError": True})
@@ -37,7 +59,7 @@ def mcp_sample(value: Any) -> Sample | None:
         return _tools(wire["tools"])
     if isinstance(wire.get("content"), list):
         return _result(wire)
-    return _from_dict(wire) or Sample.of_json(_without_envelope(wire))
+    return _other_result(wire, failed=None)
 
 
 def _from_sdk(value: object) -> bool:
@@ -62,7 +84,7 @@ def _from_dict(value: dict[str, Any]) -> Sample | None:
     if "tools" in keys and keys <= _LIST_KEYS and isinstance(value["tools"], list):
         return _tools(value["tools"]) if all(map(_is_tool, value["tools"])) else None
     if not keys or not keys <= _RESULT_KEYS:
-        return None
+        return _bare_result(value, keys - _PAGE_KEYS)
     if isinstance(blocks := value.get("content", []), list) and all(map(_is_block, blocks)):
         return _result(value)
     # Content of an unknown form does not make a failure a success.
@@ -77,10 +99,57 @@ def _from_response(response: dict[str, Any]) -> Sample | None:
         return None
     # The envelope proves that this is MCP, so keys and blocks from a newer protocol are no reason to doubt it.
     if isinstance(result.get("content"), list):
-        return _result(result)
+        sample = _result(result)
+        return replace(sample, lacks_structured=True) if _breaks_promise(response, sample) else sample
     if isinstance(result.get("tools"), list) and all(map(_is_tool, result["tools"])):
         return _tools(result["tools"])
-    return _from_dict(result) or Sample.of_json(_without_envelope(result), failed=_is_error(result))
+    return _other_result(result, failed=_is_error(result))
+
+
+def _breaks_promise(response: dict[str, Any], sample: Sample) -> bool:
+    is_promised = getattr(response, "promised_structured", False)
+    return is_promised and not sample.failed and not any(part.channel == "structured" for part in sample.parts)
+
+
+def _bare_result(value: dict[str, Any], keys: set[str]) -> Sample | None:
+    """Without its envelope, any other result is known by its one list, whose items must have the keys that MCP asks."""
+    for member, needed in _NEEDED_KEYS.items():
+        items = value.get(member)
+        if keys == {member} and items and _are_objects(items) and all(needed <= item.keys() for item in items):
+            return _shown_as_json(value, failed=None)
+    return None
+
+
+def _other_result(result: dict[str, Any], failed: bool | None) -> Sample:
+    if result.keys() & {"tools", *_RESULT_KEYS} and (sample := _from_dict(result)):
+        return sample
+    return _shown_as_json(_without_envelope(result), failed)
+
+
+def _shown_as_json(result: dict[str, Any], failed: bool | None) -> Sample:
+    """Return the sample of a read of a resource, of a prompt, or of a list other than that of the tools."""
+    media: list[int] = []
+    shown = {key: item for key, item in _without_media(result, media).items() if key not in _CACHING}
+    kind = next((kind for member, kind in LIST_MEMBERS.items() if _are_objects(shown.get(member))), None)
+    return Sample(
+        (Part(shown, is_json=True),),
+        failed=failed,
+        media=sum(media),
+        list_kind=kind,
+        is_public=kind == "prompts",
+        version_1=None if shown == result else Sample.of_json(result, failed=failed),
+    )
+
+
+def _are_objects(items: object) -> bool:
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items)
+
+
+def _from_server(items: ServerList) -> Sample:
+    is_public = items.kind in ("tools", "prompts") and not items.private
+    if items.kind == "tools" and items:
+        return replace(_tools(items), is_public=is_public)
+    return Sample((Part(list(items), is_json=True),), list_kind=items.kind, is_public=is_public)
 
 
 def _from_list(items: list[Any]) -> Sample | None:
@@ -118,7 +187,9 @@ def _is_error(result: dict[str, Any]) -> bool:
 
 
 def _tools(tools: list[Any]) -> Sample:
-    return Sample((Part([_wire(tool) for tool in tools], is_json=True),), "tools", failed=False)
+    return Sample(
+        (Part([_wire(tool) for tool in tools], is_json=True),), "tools", failed=False, list_kind="tools", is_public=True
+    )
 
 
 def _error(error: object) -> Sample:

@@ -1,12 +1,15 @@
 """The figures of one output."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
 from .definition import Definition
 from .sample import Kind, Part
-from .table import OUTPUT_METRICS
+from .server_values import ListKind
+from .table import figures_of
+from .views import View
 
 
 class Measurement(Struct, frozen=True):
@@ -28,13 +31,22 @@ class Measurement(Struct, frozen=True):
     #: The keys of `keep` that did not match.
     missing: tuple[str, ...]
     #: The keeps that bear a recovery field's name while only a `keep` selector found them.
-    stand_ins: tuple[str, ...]
+    selector_only_keeps: tuple[str, ...]
     #: `text` piece by piece; the content of each is text.
     parts: tuple[Part, ...]
     kind: Kind
     #: Whether the output is an error, or None where the value cannot tell.
     failed: bool | None
     definition: Definition
+    #: The floors that hold meaning, by view: `text`, and `structured` for an MCP result that has that content.
+    views: Mapping[str, View]
+    #: In their place, for a list or a context: what the baseline holds of each tool or file.
+    part_facts: dict[str, dict[str, Any]] | None
+    list_kind: ListKind | None
+    #: Whether a tool that declares an `outputSchema` sent no `structuredContent`.
+    lacks_structured: bool
+    #: Some of the same figures, as version 1 of the baseline counted them.
+    version_1: Mapping[str, Any]
     #: Exact, or None where no tokenizer is set.
     tokens: int | None = None
     #: The name of the tokenizer that counted them.
@@ -46,5 +58,5 @@ class Measurement(Struct, frozen=True):
         return self.text if self.kind == "command" else "\n".join(part.content for part in self.parts)
 
     def __repr__(self) -> str:
-        figures = (f"{name}={getattr(self, name)!r}" for name in (*OUTPUT_METRICS, "keeps"))
-        return f"Measurement({', '.join(figures)})"
+        figures = "".join(f"{name}={figure}, " for name, figure in figures_of(self).items())
+        return f"Measurement({figures}keeps={self.keeps!r})"

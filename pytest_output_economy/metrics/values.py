@@ -6,9 +6,13 @@ from typing import Any
 from ..errors import MeasureError
 from .mcp import mcp_sample
 from .sample import Part, Sample
+from .server_values import ServerInstructions
 
 
 def to_sample(value: Any) -> Sample:
+    """Return what an agent reads of a value. Raise MeasureError for a type that is not known."""
+    if isinstance(value, ServerInstructions):
+        return Sample((Part(_text(str(value))),), is_public=not value.private)
     if isinstance(value, str | bytes | bytearray):
         return Sample.of_text(_text(value))
     if isinstance(value, Sample):

@@ -96,7 +96,7 @@ def _view(readings: Sequence[Reading]) -> View:
         offered |= facts.help
         if facts.reads_as_error:
             view["reads_as_error"] = True
-    if any([each.scrubbed is not each.document for each in readings]):
+    if any(each.scrubbed is not each.document for each in readings):
         # A name that a scrub hides is one that varies.
         fields = {name for name in fields if name in text or not name.isascii()}
         labels = {name for name in labels if name in text}

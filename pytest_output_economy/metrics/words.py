@@ -3,6 +3,9 @@
 import re
 import string
 
+#: Below this many distinct words, an output is too short for their number to say anything.
+FEWEST_WORDS = 12
+
 _RUN = re.compile(r"[\w-]+")
 # A run with no digit, with a letter, and that is not six or more hex letters.
 _WORD = re.compile(r"^(?![a-fA-F]{6,}$)[_-]*+[^\W\d_][^\d\n]*+$", re.MULTILINE)

@@ -16,8 +16,8 @@ from ..gate.project import decide, load_inputs
 from ..gate.run import Run, forget_last_run, write_last_run, write_run
 from ..gate.verdict import Mode
 from ..git import Repository
+from ..report.summary import summary_text
 from ..report.tables import sections, table_lines
-from ..report.terminal import failure_text, summary_text
 from ..settings import Settings
 from ..wording import escape_controls
 from . import DECLARED_SUFFIX
@@ -134,12 +134,20 @@ class Controller:
         if self._is_last_run:
             write_last_run(root, run)
         verdict = decide(inputs, run, mode)
+        if not verdict.passed:
+            from ..gate.unsteady import with_unsteady
+
+            verdict = with_unsteady(verdict)
         self._summary.append(summary_text(verdict))
         self._config.hook.pytest_output_economy_verdict(verdict=verdict, config=self._config)
         self._summary += self._publishers[folder].publish(verdict)
         if verdict.passed:
             return None
-        return for_package(failure_text(verdict), folder, root, self._config.invocation_params.dir.resolve())
+        from ..report.review import review
+        from ..report.terminal import failure_text
+
+        explanation = failure_text(review(verdict, verbose=self._config.get_verbosity() > 0))
+        return for_package(explanation, folder, root, self._config.invocation_params.dir.resolve())
 
     def _fail(self, session: pytest.Session, explanation: str) -> None:
         """Report one more test, failed: the only way for the exit code, the last line and JUnit XML to agree."""

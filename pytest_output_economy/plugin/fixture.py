@@ -40,11 +40,16 @@ def __tracebackhide__(failure: pytest.ExceptionInfo[BaseException] | None) -> bo
 class OutputEconomy:
     """Measures agent-facing output, and records it for the gate. Tests get one from the `output_economy` fixture."""
 
-    def __init__(self, recorder: Recorder, servers: ExitStack, start: Path) -> None:
+    def __init__(self, recorder: Callable[[], Recorder], servers: ExitStack, start: Path) -> None:
         """`servers` closes the connections that tests leave open. `start` is the folder where pytest was started."""
-        self._recorder = recorder
+        self._find_recorder = recorder
         self._servers = servers
         self._start = start
+
+    @property
+    def _recorder(self) -> Recorder:
+        """The recorder of the running test's project. A run from a monorepo's root has several."""
+        return self._find_recorder()
 
     def check(
         self,
@@ -58,6 +63,8 @@ class OutputEconomy:
         max_bytes: int | None = None,
         max_lines: int | None = None,
         max_tokens: int | None = None,
+        sample: bool | None = None,
+        ordered: bool = True,
     ) -> Measurement:
         """Measure an output, record it as a surface, and return the measurement.
 
@@ -72,11 +79,14 @@ class OutputEconomy:
         :param max_bytes: A cap, which no waiver lifts.
         :param max_lines: The same, for lines.
         :param max_tokens: The same, for tokens. It needs the `tokenizer` setting.
+        :param sample: Whether to commit the text, so that reports can show what changed. By default, only a server's
+            tools, prompts and instructions, and the surfaces in the `samples` setting, have one.
+        :param ordered: Whether a new order of a server's list asks for an update.
         :raises CheckFailed: If a keep is missing, a cap or a host's limit is exceeded, or `error` is wrong.
         :raises MeasureError: If the value or a selector cannot be measured.
         """
         caps = caps_of(max_bytes, max_lines, max_tokens)
-        return self._recorder.check(name, value, define(refs, keep, scrub, error), caps)
+        return self._recorder.check(name, value, define(refs, keep, scrub, error), caps, sample=sample, ordered=ordered)
 
     def run(
         self,
@@ -253,6 +263,7 @@ class OutputEconomy:
         refs: Selectors | None = None,
         keep: Mapping[str, str] | None = None,
         min_saving: float = 0,
+        lossless: bool = False,
         error: bool | None = None,
         scrub: Selectors | None = None,
     ) -> Proof:
@@ -264,11 +275,12 @@ class OutputEconomy:
         :param function: The lever, which takes the output and returns a smaller one.
         :param value: The output to try it on.
         :param min_saving: The share of the bytes that it must save, as in 0.4 for 40%.
+        :param lossless: Whether dropping fields or most of the words fails too. Otherwise that is only reported.
         """
         from ..levers.check import check_lever
 
         options = {"refs": refs, "keep": keep, "error": error, "scrub": scrub}
-        return check_lever(self._recorder, name, function, value, options, min_saving=min_saving)
+        return check_lever(self._recorder, name, function, value, options, min_saving=min_saving, lossless=lossless)
 
     def reply(
         self,

@@ -6,9 +6,11 @@ from typing import Any
 from ..gate.baseline_history import BaselineHistory, Point
 from ..wording import clip, count, listing
 from .formats.json import change_data
-from .review import phrases, waivers_of
+from .phrases import phrases
+from .review import waivers_of
 
 _MOST_REASONS = 3
+_MOST_PHRASES = 6
 
 
 def timeline_lines(timeline: BaselineHistory, subject: str) -> Iterator[str]:
@@ -29,7 +31,8 @@ def point_summary(point: Point) -> str:
     if len(point.findings) > 1:
         return f"{count(len(point.findings), 'surface')}: {listing([each.name for each in point.findings], 3)}"
     (finding,) = point.findings
-    return f"{clip(finding.name)} {'is new: ' * (finding.base is None)}{'; '.join(phrases(finding))}"
+    opening = "is new: " if finding.base is None else ""
+    return f"{clip(finding.name)} {opening}{'; '.join(phrases(finding)[:_MOST_PHRASES])}"
 
 
 def reasons(point: Point) -> list[str]:
@@ -46,7 +49,9 @@ def reasons(point: Point) -> list[str]:
 def timeline_notes(timeline: BaselineHistory) -> list[str]:
     if timeline.more:
         return ["For older commits: output-economy history --limit N"]
-    return ["This clone is shallow, so older commits may be missing: git fetch --unshallow"] * timeline.shallow
+    if timeline.shallow:
+        return ["This clone is shallow, so older commits may be missing: git fetch --unshallow"]
+    return []
 
 
 def timeline_data(timeline: BaselineHistory) -> dict[str, Any]:

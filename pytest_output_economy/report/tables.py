@@ -8,7 +8,7 @@ from typing import Any
 from ..wording import clip
 
 # The module whose `tables(items)` renders each kind of attachment.
-_RENDERERS = {"workflow": "..workflow.report", "signal": "..signals.report"}
+_RENDERERS = {"workflow": "..workflow.report", "signal": "..signals.report", "lever": "..levers.check"}
 
 
 @dataclass(frozen=True)

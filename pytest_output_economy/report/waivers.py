@@ -1,37 +1,77 @@
 """Waivers, in words."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from ..gate.base import Base
+from ..gate.verdict import Verdict
 from ..gate.waiver_files import Waiver
 from ..gate.waiver_plan import Plan
 from ..metrics.table import METRICS
-from ..wording import clip, count, first, listing, movement
-from .explain import describe
+from ..wording import clip, count, listing, movement
+from .phrases import describe
 
 _MOST = 10
 
 
 def waiver_line(waiver: Waiver) -> str:
-    phrases = [movement(METRICS[metric].unit, start, end) for metric, (start, end) in waiver.spans.items()]
-    phrases += [f"drops {listing(waiver.drops)}"] * bool(waiver.drops)
-    phrases += ["redefined"] * waiver.redefined + ["removed"] * waiver.removed
-    phrases += [f"renamed to {waiver.renamed_to}"] * bool(waiver.renamed_to)
+    """Say what one waiver allows."""
+    phrases = [movement(METRICS[metric].unit, *span) for metric, span in waiver.spans.items()]
+    if waiver.parts:
+        phrases.append(listing([f"{name} {end - start:+,} bytes" for name, (start, end) in waiver.parts.items()]))
+    if waiver.drops:
+        phrases.append(f"drops {listing(waiver.drops)}")
+    if waiver.redefined:
+        phrases.append("redefined")
+    if waiver.removed:
+        phrases.append("removed")
+    if waiver.renamed_to:
+        phrases.append(f"renamed to {waiver.renamed_to}")
     return f"{clip(waiver.surface)}: {'; '.join(phrases)}"
 
 
-def plan_lines(plan: Plan, path: str | None, base: Base, update_command: str) -> Iterator[str]:
+def plan_lines(plan: Plan, path: str | None, verdict: Verdict) -> Iterator[str]:
+    """Say what `waive` wrote. `path` is the new file, if there is one."""
     if path:
-        yield f"Wrote {path}, against {base.title}:"
-        yield from (f"  {line}" for line in first(list(map(waiver_line, plan.waivers)), _MOST))
-    elif not plan.left:
-        yield f"Nothing needs a new waiver against {base.title}."
+        yield f"Wrote {path}, against {verdict.base.title}:"
+        for waiver in plan.waivers[:_MOST]:
+            yield f"  {waiver_line(waiver)}"
+        if len(plan.waivers) > _MOST:
+            yield f"  and {len(plan.waivers) - _MOST:,} more"
+    elif not plan.corrected and not any(finding.violations for finding in verdict.findings):
+        yield f"Nothing needs a new waiver against {verdict.base.title}."
+    for _, waiver in plan.corrected[:_MOST]:
+        yield f"Corrected {waiver.file}: {waiver_line(waiver)}"
     if plan.replaced:
         yield f"Took out {count(len(plan.replaced), 'earlier waiver')} of this branch."
-    for finding in plan.left[:_MOST]:
-        losses = "; ".join(describe(change) for change in finding.violations if change.is_loss)
-        yield f"Not waived: {clip(finding.name)} {losses}"
-    if plan.left:
-        yield f"{count(len(plan.left), 'surface')} lost something. Restore it, or if that is meant, add --losses."
-    elif path:
-        yield f"Next: {update_command}"
+
+
+def outcome_lines(verdict: Verdict, is_of_head: bool) -> Iterator[str]:
+    """Say what is left to do, given the run's verdict as an update, and whether the run was of this HEAD."""
+    left = [finding for finding in verdict.findings if finding.violations]
+    for finding in left[:_MOST]:
+        yield f"Not waived: {clip(finding.name)} {'; '.join(map(describe, finding.violations))}"
+    with_losses = [finding for finding in left if any(change.is_loss for change in finding.violations)]
+    if with_losses:
+        yield f"{count(len(with_losses), 'surface')} lost something. Restore it, or if that is meant, add --losses."
+    elif left:
+        yield f"{count(len(left), 'surface')} grew. Shrink it, or if that is meant, waive it too."
+    elif verdict.written:
+        yield f"Wrote {verdict.baseline}. Commit it with the waiver."
+    elif not verdict.passed:
+        yield f"The last run would not pass as an update. Next: {verdict.run.update_command}"
+    elif not is_of_head:
+        yield f"The run was not of this commit. Next: {verdict.run.update_command}"
+
+
+def waive_data(plan: Plan, path: str | None, verdict: Verdict) -> dict[str, Any]:
+    """Return what `waive` did, for `--json`."""
+    left = [finding for finding in verdict.findings if finding.violations]
+    return {
+        "file": path,
+        "waivers": [waiver.table() for waiver in plan.waivers],
+        "replaced": [waiver.table() for waiver in plan.replaced],
+        "corrected": [waiver.table() for _, waiver in plan.corrected],
+        "unwaived": [finding.name for finding in left],
+        "unwaived_losses": [each.name for each in left if any(change.is_loss for change in each.violations)],
+        "baseline_written": verdict.written,
+    }

@@ -46,6 +46,10 @@ class Settings:
         return strings(self.table.get("optional", ()))
 
     @property
+    def samples(self) -> tuple[str, ...]:
+        return strings(self.table.get("samples", ()))
+
+    @property
     def fetch(self) -> bool:
         return bool(self.table.get("fetch", True))
 

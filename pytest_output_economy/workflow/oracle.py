@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import Any
 
 from ..errors import CheckFailed, MeasureError
-from ..metrics.facts import canonical_ref
 from ..metrics.measurement import Measurement
+from ..metrics.refs import canonical_ref
 from ..metrics.selectors import check_selector
 from ..wording import first
 from .output import StepOutput

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..metrics.document import Document, read
-from ..metrics.facts import canonical_ref, find_refs
+from ..metrics.facts import find_refs
 from ..metrics.measurement import Measurement
 from ..metrics.path_placeholders import NO_PLACEHOLDERS
+from ..metrics.refs import canonical_ref
 from ..metrics.sample import Sample
 from ..metrics.selectors import select
 

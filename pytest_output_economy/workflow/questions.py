@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ..metrics.facts import canonical_ref
 from ..metrics.path_placeholders import PathPlaceholders
+from ..metrics.refs import canonical_ref
 from .oracle import Step
 
 _ELEMENT = re.compile(r"e\d+")

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -22,7 +23,7 @@ def squeeze(text):
 @pytest.fixture
 def lever(tmp_path):
     """The method on a fixture of its own, so that these surfaces stay out of our baseline."""
-    return OutputEconomy(Recorder(Settings(tmp_path), RunOptions(tmp_path)), ExitStack(), tmp_path).lever
+    return OutputEconomy(cache(lambda: Recorder(Settings(tmp_path), RunOptions(tmp_path))), ExitStack(), tmp_path).lever
 
 
 def test_a_safe_lever_passes_and_reports_its_saving(lever):

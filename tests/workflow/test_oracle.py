@@ -1,5 +1,6 @@
 import subprocess
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ def workflow():
 
     def open_workflow(table=None, **options):
         settings = Settings(ROOT, "pyproject.toml", table or {})
-        return OutputEconomy(Recorder(settings), ExitStack(), ROOT).workflow("w", **options)
+        return OutputEconomy(cache(lambda: Recorder(settings)), ExitStack(), ROOT).workflow("w", **options)
 
     return open_workflow
 

@@ -22,7 +22,7 @@ def scalar_columns(values: list[Any]) -> Iterator[Column]:
         key, values = pending.pop()
         kinds = set(map(type, values))
         for kind in kinds:
-            alike = values if len(kinds) == 1 else [value for value in values if type(value) is kind]
+            alike: list[Any] = values if len(kinds) == 1 else [value for value in values if type(value) is kind]
             if kind is dict:
                 pending += _members(alike)
             elif kind is list:

@@ -87,8 +87,8 @@ def _markdown_table_at(lines: list[str], first: int) -> tuple[list[list[str]], i
 
 def _separated_table_at(lines: list[str], first: int, separator: str) -> tuple[list[list[str]], int]:
     # A quote is ordinary text in most TSV, unless the header has quotes too.
-    quoting = csv.QUOTE_NONE if separator == "\t" and '"' not in lines[first] else csv.QUOTE_MINIMAL
-    reader = csv.reader(map(lines.__getitem__, range(first, len(lines))), delimiter=separator, quoting=quoting)
+    quote = None if separator == "\t" and '"' not in lines[first] else '"'
+    reader = csv.reader(map(lines.__getitem__, range(first, len(lines))), delimiter=separator, quotechar=quote)
     rows: list[list[str]] = []
     taken = 0
     try:

@@ -19,7 +19,8 @@ def render(review: Review, prefix: str) -> list[str]:
     commands: list[str] = []
     for tone, level in _LEVELS.items():
         total = sum(len(group.findings) for group in review.groups if group.tone == tone)
-        total += len(review.verdict.problems) * (tone == "bad")
+        if tone == "bad":
+            total += len(review.verdict.problems)
         shown = total if total <= _MOST else _MOST - 1
         commands += (_command(level, *each) for each in islice(_annotations(review, tone, prefix), shown))
         if total > shown:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import accumulate
 
-from ...gate.baseline_history import BaselineHistory, own_bytes
-from ...gate.entry import Entry
+from ...gate.baseline_history import BaselineHistory
+from ...gate.entry import Entry, own_bytes
 from ...wording import clip
 from ..baseline_history import point_summary, reasons, timeline_notes
+from ..details import whole_diff
 from ..pages import render_page
 from ..review import Review
 from .treemap import treemap
@@ -49,6 +50,7 @@ def render(review: Review, timeline: BaselineHistory) -> str:
         point_summary=point_summary,
         reasons=reasons,
         clip=clip,
+        whole_diff=whole_diff,
     )
 
 

@@ -7,6 +7,7 @@ import msgspec
 from ...gate.changes import Change
 from ...gate.verdict import Finding
 from ...wording import escape_json_controls
+from ..phrases import loss_phrases
 from ..review import Review
 
 VERSION = 1
@@ -53,5 +54,11 @@ def change_data(change: Change) -> dict[str, Any]:
         data.update(metric=change.metric, before=change.before, after=change.after)
     if change.names:
         data["names"] = change.names
+    if change.losses:
+        data["losses"] = loss_phrases(change.losses)
+    if change.view:
+        data["view"] = change.view
+    if change.parts:
+        data["parts"] = {name: {"before": before, "after": after} for name, (before, after) in change.parts.items()}
     data["waivers"] = [{"file": waiver.file, "reason": waiver.reason} for waiver in change.waivers]
     return data

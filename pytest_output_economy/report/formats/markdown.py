@@ -55,10 +55,13 @@ def _blocks(review: Review, most_rows: int) -> Iterator[str]:
 def _group_blocks(review: Review, group: Group, most_rows: int) -> Iterator[str]:
     yield f"### {group.title} ({len(group.findings):,})"
     rows = [review.row(group, finding) for finding in group.findings[:most_rows]]
-    last = {"bad": ["Next"], "warn": ["Reason"]}.get(group.tone, []) if any(map(_last_cell, rows)) else []
     if rows:
-        cells = ([code(row.name), _change_cell(row), *[_last_cell(row)] * len(last)] for row in rows)
-        yield _grid(["Surface", "Change", *last], ["---"] * (2 + len(last)), cells)
+        columns = ["Surface", "Change"]
+        cells = [[code(row.name), _change_cell(row)] for row in rows]
+        if any(map(_last_cell, rows)):
+            columns.append("Next" if group.tone == "bad" else "Reason")
+            cells = [[*first_cells, _last_cell(row)] for first_cells, row in zip(cells, rows, strict=True)]
+        yield _grid(columns, ["---"] * len(columns), cells)
     yield from (prose(line) for line in (group.rest(most_rows), group.advice) if line)
 
 
@@ -69,8 +72,7 @@ def _change_cell(row: SurfaceRow) -> str:
 def _last_cell(row: SurfaceRow) -> str:
     lines = [f"{prose(waiver.reason)}<br><sub>{prose(waiver.file)}</sub>" for waiver in row.waivers]
     if row.advice:
-        words, _, command = row.advice.partition(": ")
-        lines.append(f"{prose(words)}: {code(command)}")
+        lines.append(f"{prose(row.advice.words)}: {code(row.advice.command)}")
     return "<br>".join(lines)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ...wording import clip, escape_controls
 from ..review import Group, Review, SurfaceRow
 from ..tables import table_lines
-from ..terminal import MOST_SURFACES
 
 
 def render(review: Review) -> str:
@@ -27,6 +26,6 @@ def row_lines(row: SurfaceRow) -> Iterator[str]:
 
 def _group_lines(review: Review, group: Group) -> Iterator[str]:
     yield f"{group.title} ({len(group.findings):,})"
-    for finding in group.findings[:MOST_SURFACES]:
+    for finding in group.findings[: review.most_surfaces]:
         yield from (f"  {line}" for line in row_lines(review.row(group, finding)))
-    yield from (f"  {line}" for line in (group.rest(MOST_SURFACES), group.advice) if line)
+    yield from (f"  {line}" for line in (group.rest(review.most_surfaces), group.advice) if line)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...gate.baseline import Entries
-from ...gate.baseline_history import own_bytes
+from ...gate.entry import own_bytes
 
 _MOST_SURFACES = 60
 _MOST_PARTS = 24
@@ -50,7 +50,7 @@ def _tiles(sizes: Mapping[str, int], total: int, most: int, aspect: float) -> li
     largest = [(name, size) for name, size in nlargest(most, sizes.items(), key=lambda item: item[1]) if size > 0]
     rest = total - sum(size for _, size in largest)
     label = f"{len(sizes) - most:,} more" if len(sizes) > most else "the rest"
-    items = [*largest, *[(label, rest)] * (rest > 0)]
+    items = [*largest, (label, rest)] if rest > 0 else largest
     boxes = _divide([size for _, size in items], Box(0, 0, 100, 100), aspect)
     return [Tile(*items[index], box, is_rest=index == len(largest)) for index, box in enumerate(boxes)]
 
