@@ -14,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from pytest_output_economy.cli import main
+from pytest_output_economy.gate.baseline import parse_baseline
 
 BASELINE = "baselines/output-economy.json"
 
@@ -105,7 +106,7 @@ class Project:
 
     @property
     def baseline(self):
-        return json.loads(self.read(BASELINE))["surfaces"]
+        return parse_baseline(self.read(BASELINE), BASELINE)
 
     # git
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..metrics.document import RECOVERY_KEYS
 from ..metrics.forms.names import plain_name
 from ..metrics.loss import Loss
 from ..metrics.measurement import Measurement
@@ -118,7 +119,10 @@ def _keep_losses(base: Entry, head: Entry) -> Iterator[Loss]:
     held = set(base.get("keeps", ()))
     keys = set()
     for view in _VIEWS:
+        labels = set(map(plain_name, view_of(head, view).get("labels", ())))
         for name in _keeps_in(base, view) - _keeps_in(head, view):
+            if name in RECOVERY_KEYS and name not in ("hint", "warning") and plain_name(name) in labels:
+                continue  # Its line is still there, though no longer at the end.
             if name in held:
                 keys.add(name)
             elif f"{view}:{name}" in held or name in _keeps_in(head, "text"):

@@ -15,7 +15,7 @@ from ..files import STATE_FOLDER, read_text, state_folder, write_atomically
 from .baseline import UPDATE_COMMAND, refuse_newer
 from .entry import Entry
 
-VERSION = 1
+VERSION = 2
 _LAST_RUN = "last-run.json"
 
 

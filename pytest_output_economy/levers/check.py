@@ -71,8 +71,8 @@ def check_lever(
         faults, losses = _floor_problems(before.measurement, after.measurement, lossless)
         problems = [
             *_size_problems(Proof(before.measurement, after.measurement), min_saving),
-            *_lost_values(before, after),
             *faults,
+            *_lost_values(before, after),
             *_differences(after.measurement, again.measurement),
         ]
         if problems:

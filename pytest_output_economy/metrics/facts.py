@@ -34,7 +34,7 @@ class Facts:
         self.hints = 0
         self.recovery: set[str] = set()
         self.fields: set[str] = set()
-        #: Names such as `note` that start a line. They are not held, but they do stand in for a field of that name.
+        #: The names of other `name: value` lines, such as `note`. They are not held, but stand in for such a field.
         self.labels: set[str] = set()
         self.help: set[str] = set()
         self.reads_as_error = False
@@ -77,7 +77,9 @@ class Facts:
         columns, rest = table_columns(rest)
         for key, cells in columns:
             self._add_column(key, cells)
-        for key, cells in named_lines(rest):
+        columns, in_prose = named_lines(rest)
+        self.labels.update(filter(None, map(field_name, in_prose)))
+        for key, cells in columns:
             if is_label(key):
                 self.labels.add(key)
             elif key.lower() != "hint":  # Such a line is counted as prose.

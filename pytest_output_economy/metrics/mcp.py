@@ -121,7 +121,7 @@ def _bare_result(value: dict[str, Any], keys: set[str]) -> Sample | None:
 
 
 def _other_result(result: dict[str, Any], failed: bool | None) -> Sample:
-    if result.keys() & {"tools", *_RESULT_KEYS} and (sample := _from_dict(result)):
+    if result.keys() & {"jsonrpc", "tools", *_RESULT_KEYS} and (sample := _from_dict(result)):
         return sample
     return _shown_as_json(_without_envelope(result), failed)
 

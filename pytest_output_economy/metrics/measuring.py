@@ -94,10 +94,11 @@ def _measurement(
     if part_facts is None:
         shape = _shape(documents)
     else:
-        from .parts import bytes_by_part, tool_keeps
+        from .parts import bytes_by_part
+        from .tool_keeps import tool_keeps
 
         shape = bytes_by_part(part_facts)
-        keeps.update(tool_keeps(part_facts) if sample.kind == "tools" else ())
+        keeps.update(tool_keeps(readings[0].document.tree) if sample.kind == "tools" else ())
     return Measurement(
         bytes=sum([document.size for document in documents]),
         # Streams run on into each other, where blocks and files each start a line.

@@ -76,13 +76,3 @@ def lazy_part(text: str) -> dict[str, Any]:
 def bytes_by_part(parts: Parts) -> dict[str, int]:
     """Return the bytes of each part that costs any. A lazy file costs none."""
     return {name: part["bytes"] for name, part in parts.items() if "bytes" in part}
-
-
-def tool_keeps(parts: Parts) -> Iterator[str]:
-    """Yield the names of what a tool list offers: `search()`, `search(query)` and `search() description`."""
-    for name, part in parts.items():
-        yield f"{name}()"
-        if "description_words" in part:
-            yield f"{name}() description"
-        for path in part.get("parameters", ()):
-            yield f"{name}({path})"

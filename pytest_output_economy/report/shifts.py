@@ -7,7 +7,7 @@ import msgspec
 
 from ..gate.entry import Entry
 from ..gate.samples import SampleSection, SampleText
-from ..wording import clip, count
+from ..wording import clip, count, listing
 from .edits import Edit, Path, member_edit, section_edits
 
 SamplePair = tuple[SampleText, SampleText]
@@ -99,12 +99,11 @@ def _note(row: str, base: Entry, head: Entry, with_words: bool) -> str:
     from ..metrics.lists.losses import item_gains
 
     part = head["parts"][row]
-    if "parts" in base:
-        old = base["parts"][row]
-    else:  # Version 1 knew only the names of the parameters.
+    if "parts" not in base:  # Version 1 knew only the names of the parameters.
         held = set(base.get("keeps", ()))
-        known = {path: line for path, line in part.get("parameters", {}).items() if f"{row}({path})" in held}
-        old = {**part, "parameters": known}
+        new = [name for name in part.get("parameters", ()) if name.isidentifier() and f"{row}({name})" not in held]
+        return f"new {'parameters' if len(new) > 1 else 'parameter'}: {listing(new)}" if new and held else ""
+    old = base["parts"][row]
     # The words themselves say more than their count.
     compared = old if with_words else {**old, "description_words": part.get("description_words", 0)}
     return "; ".join(item_gains(compared, part))

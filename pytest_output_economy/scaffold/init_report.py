@@ -58,7 +58,7 @@ def init_data(adoption: Adoption) -> dict[str, Any]:
 
 def _figures(entry: Entry) -> str:
     keeps = entry.get("keeps", [])
-    tools = sum(keep.endswith("()") for keep in keeps)
+    tools = len(entry.get("parts", ()))
     size = {"tool": tools} if tools else {"line": entry.get("lines", 0)}
     others = size | {"ref": entry.get("refs", 0), "keep": len(keeps)}
     return ", ".join(

@@ -35,7 +35,7 @@ def test_growth_is_waived_from_the_merge_and_adopted_with_no_local_run(gated):
     gated.surface("left", "one more")
     files = shards(gated, "left", "right")
     gated.cli("merge", *files, "--update").fails("update refused", "left  grew: 3 -> 8 bytes")
-    gated.waive("left").passes("3 -> 8 bytes", "Next: output-economy merge ../left.json ../right.json --update")
+    gated.waive("left").passes("3 -> 8 bytes", "Wrote baselines/output-economy.json")
     gated.cli("merge", *files).fails("Lock it in: output-economy merge ../left.json ../right.json --update")
     assert gated.cli("merge", *files, "--update", "--json").passes().json["written"]
     gated.update().passes("nothing to update")

@@ -22,7 +22,7 @@ def test_a_bulk_waiver_waves_no_loss_through(gated):
     gated.surface("list.a", "@e1 one more")
     gated.surface("list.b", "@e1")
     gated.check().fails()
-    gated.waive("--all").passes("Not waived: list.b lost refs: 2 -> 1", "--losses")
+    gated.waive("--all").fails("Not waived: list.b lost refs: 2 -> 1", "--losses")
     assert waivers(gated) == [{"surface": "list.a", "reason": "It is meant.", "bytes": {"from": 7, "to": 12}}]
     gated.waive("list.b").fails("Not waived")
     gated.update().fails("list.b lost refs")

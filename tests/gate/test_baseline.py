@@ -65,7 +65,7 @@ def test_the_file_is_sorted_and_has_one_value_to_a_line(tmp_path):
     write_baseline(tmp_path / "b.json", {"é": {"lines": 1, "bytes": 2}, "a": {"bytes": 3}})
     assert (tmp_path / "b.json").read_bytes().decode().split("\n") == [
         "{",
-        '  "version": 1,',
+        '  "version": 2,',
         '  "surfaces": {',
         '    "a": {',
         '      "bytes": 3',

@@ -1,7 +1,8 @@
 import pytest
 
-from pytest_output_economy.gate.changes import Change, apply_waivers, compare
+from pytest_output_economy.gate.changes import Change, compare
 from pytest_output_economy.gate.waiver_files import Waiver
+from pytest_output_economy.gate.waiver_rules import Leeway, apply_waivers, judge_changes
 
 
 def allows(change, waivers, merged=False):
@@ -42,12 +43,14 @@ def test_a_waiver_for_one_metric_allows_no_other():
 @pytest.mark.parametrize(("drops", "allowed"), [(["ab"], True), (["a", "b"], True), (["a"], False), (["abc"], False)])
 def test_drops_must_be_exactly_the_keeps_that_go(drops, allowed):
     waivers = [Waiver("s", "r", drops=tuple(names)) for names in drops]
-    assert allows(Change("dropped", names=("a", "b")), waivers) is allowed
+    changes = judge_changes({"bytes": 1, "keeps": ["a", "b"]}, {"bytes": 1}, waivers, Leeway())
+    assert all(change.waivers for change in changes) is allowed
 
 
 def test_a_fact_lost_from_one_channel_is_lost():
     base = {"bytes": 9, "keeps": ["structured:cursor", "text:cursor"]}
-    assert list(compare(base, base | {"keeps": ["text:cursor"]})) == [Change("dropped", names=("structured:cursor",))]
+    (change,) = compare(base, base | {"keeps": ["text:cursor"]})
+    assert (change.kind, change.names) == ("dropped", ("structured:cursor",))
 
 
 def test_an_image_that_vanishes_is_an_output_that_fell_to_nothing():

@@ -75,7 +75,7 @@ def test_an_update_in_the_middle_of_a_merge(gated):
     gated.git("merge", "main", check=False)
     gated.surface("a", "x" * 140)
     gated.check().exits(4, f"{BASELINE}:", "conflict markers", "pytest --output-economy-update")
-    gated.update().passes("starts from the base's")
+    gated.update().passes("starts from the changes of both sides")
     gated.check().passes()
     assert gated.baseline["a"]["bytes"] == 140
 

@@ -124,9 +124,9 @@ def test_two_spellings_of_one_ref_count_once(text):
     assert measure(text).refs == 1
 
 
-def test_a_keep_cannot_pass_itself_off_as_a_parameter():
-    tools = [{"name": "search", "description": "Finds.", "inputSchema": {"type": "object"}}]
-    assert measure(tools, keep={"search(query)": "Finds"}).stand_ins == ("search(query)",)
+def test_a_keep_that_only_a_selector_finds_is_told_from_the_recovery_field_of_its_name():
+    assert measure("Try again.", keep={"hint": "Try"}).selector_only_keeps == ("hint",)
+    assert measure("hint: Try again.", keep={"hint": "Try"}).selector_only_keeps == ()
 
 
 def test_the_order_of_selectors_is_no_part_of_the_definition():

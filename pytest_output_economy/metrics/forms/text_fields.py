@@ -39,23 +39,24 @@ def table_columns(text: str) -> tuple[list[Column], str]:
     return columns, text
 
 
-def named_lines(text: str) -> list[Column]:
-    """Return the unindented `name: value` lines, if they are half of the text's lines, or else those that end it."""
-    if ":" not in text:
-        return []
-    found = _NAMED_LINE.findall("\n" + text)
+def named_lines(text: str) -> tuple[list[Column], set[str]]:
+    """Return the unindented `name: value` lines that are fields, and the names of the others.
+
+    All are fields if they are half of the text's lines. Otherwise only those that end the text are.
+    """
+    found = _NAMED_LINE.findall("\n" + text) if ":" in text else []
     if not found:
-        return []
+        return [], set()
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")]
+    in_prose = 0
     if 2 * len(found) < len(lines):
-        ending = 0
-        while _NAMED_LINE.match("\n" + lines[-ending - 1]):
-            ending += 1
-        found = found[len(found) - ending :]
+        in_prose = len(found)
+        while _NAMED_LINE.match("\n" + lines.pop()):
+            in_prose -= 1
     values: dict[str, list[str]] = {}
-    for name, value in found:
+    for name, value in found[in_prose:]:
         values.setdefault(name, []).append(value.rstrip())
-    return [(name, _filled(cells)) for name, cells in values.items()]
+    return [(name, _filled(cells)) for name, cells in values.items()], {name for name, _ in found[:in_prose]}
 
 
 def _table_at(lines: list[str], first: int, separator: str) -> tuple[list[list[str]], int]:

@@ -98,7 +98,7 @@ class Flattener:
         if address:
             target = self._named.get(address)
         if fragment.startswith("/"):
-            target = _follow(target, fragment)
+            target = follow_pointer(target, fragment)
         elif fragment:
             target = self._named.get(f"#{fragment}")
         if isinstance(target, dict | bool):
@@ -122,7 +122,8 @@ class Flattener:
         return named
 
 
-def _follow(value: Any, pointer: str) -> Any:
+def follow_pointer(value: Any, pointer: str) -> Any:
+    """Return what a JSON pointer, such as `#/$defs/Page`, names within `value`, or None."""
     for step in pointer.split("/")[1:]:
         if isinstance(value, list):
             value = {str(index): item for index, item in enumerate(value)}

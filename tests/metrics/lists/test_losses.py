@@ -193,7 +193,7 @@ def test_an_output_schema_keeps_its_fields_unless_it_wraps_one_string():
 
 def test_a_description_may_not_be_halved_or_go():
     assert losses(tool(description=LONG), tool(description="Find tickets.")) == [
-        ("go() description", "go: its description fell from 14 words to 2", True)
+        ("go() description", "go: its description fell from 14 words to 2", True, "", "")
     ]
     assert losses(tool(description=LONG), tool()) == [("go() description", "go lost its description", False)]
     padded = tool(record(new=STRING | {"description": "word " * 30}), description="Find tickets.")
