@@ -20,8 +20,8 @@ _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|\s*$)")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*$")
 _PLAIN_LINE = re.compile(r"(?!\d+[.)] )(?:[\w=]|\*\*)")
 
-_OPENING = re.compile(r"\ufeff?(?:[ \t]*\r?\n)*+---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_OPENING = re.compile(r"\ufeff?(?:[ \t]*[\r\n])*+---[ \t]*(?:\r\n?|\n)")
+_CLOSING = re.compile(r"---(?<=[\r\n]---)[ \t]*(?:\r\n?|\n|\Z)")
 _KEY = re.compile(r"""^["']?(\w[\w-]*)["']?[ \t]*:""", re.MULTILINE)
 _PLAIN_VALUE = re.compile(r"\w[^\n#]*")
 _YAML_COMMENT = re.compile(r"(?<!\S)#.*")
@@ -47,6 +47,11 @@ def is_markdown(path: str) -> bool:
 def is_table_rule(line: str) -> bool:
     """Whether this is the line of dashes under a table's header."""
     return "|" in line and "-" in line and not line.strip(" \t\r\n:|-")
+
+
+def with_lf(text: str) -> str:
+    """Return the text with LF for each CRLF or CR."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def lines_of(text: str) -> list[str]:
@@ -89,9 +94,13 @@ def imports(text: str) -> list[str]:
     """Return the target of each `@path` outside code."""
     if not _IMPORT.search(text):
         return []
-    plain = (span.content for block in prose(text) if "@" in block.text for span in _plain(block.text))
-    targets = (target for content in plain for target in _IMPORT.findall(content))
-    return list(filter(None, dict.fromkeys(target.partition("#")[0].replace("\\ ", " ") for target in targets)))
+    written = []
+    for block in prose(text):
+        if "@" in block.text:
+            for span in _plain(block.text):
+                written += _IMPORT.findall(span.content)
+    targets = [target.partition("#")[0].replace("\\ ", " ") for target in written]
+    return list(filter(None, dict.fromkeys(targets)))
 
 
 def without_comments(text: str) -> str:
@@ -115,7 +124,7 @@ def without_comments(text: str) -> str:
 
 def blank_comments(text: str) -> str:
     """Return the text with every closed HTML comment blanked, and its line numbers unchanged."""
-    return _COMMENT.sub(lambda match: match[0] if match[1] is not None else "\n" * match[0].count("\n"), text)
+    return _COMMENT.sub(lambda match: match[0] if match[1] is not None else "\n" * with_lf(match[0]).count("\n"), text)
 
 
 def unwrapped(paragraph: str) -> str:
@@ -209,16 +218,19 @@ def split_front_matter(text: str) -> tuple[str, str]:
     """Return the front matter with its fences, empty if there is none, and the rest."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
-    return (text[: closing.end()], text[closing.end() :]) if closing else ("", text)
+    if not closing:
+        return "", text
+    return text[: closing.end()], text[closing.end() :]
 
 
 def front_matter(text: str) -> FrontMatter:
     """Read the front matter of a text. People often write what is not valid YAML, so each key is read on its own."""
     head, body = split_front_matter(text)
-    _, *pieces = _KEY.split(head.rstrip().removesuffix("---"))
+    _, *pieces = _KEY.split(with_lf(head).rstrip().removesuffix("---"))
     values = dict(zip(pieces[::2], pieces[1::2], strict=True))
-    # With no key in it, it is prose between two rules.
-    return FrontMatter(values, body, late=not head.startswith("---")) if values else FrontMatter({}, text)
+    if not values:
+        return FrontMatter({}, text)  # It is prose between two horizontal rules.
+    return FrontMatter(values, body, late=not head.startswith("---"))
 
 
 @lru_cache(maxsize=4096)

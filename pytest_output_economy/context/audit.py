@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from .. import markdown
 from ..declared.reading import SUFFIX, parse_declarations
 from ..declared.sources import picked
+from ..hosts.table import HOSTS
 from ..metrics.tokens import Tokenizer
 from ..settings import FILES, find_root
 from .loading import Context, Loaded, SkippedPath
-from .scope import SCOPE_KEYS, Scope, context_of, scope_of
+from .scope import SCOPE_KEYS, Scope, context_of, scope_of, start_of
+from .servers import unmeasured_servers
 from .tree import Tree, is_within
 
 #: A shorter passage, such as "For example", is repeated because it belongs in both places.
@@ -84,8 +86,10 @@ class ContextAudit:
 
 
 def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer | None) -> ContextAudit:
+    """Audit one host for each of the `scopes`, over a session of `turns`."""
     contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
     for scope, context in zip(scopes, contexts, strict=True):
+        context.unmeasured += unmeasured_servers(tree, HOSTS[scope.host], start_of(tree, scope.cwd))
         if scope.command:
             context.unmeasured.append(SkippedPath((" ".join(scope.command),), "a command, which only the test runs"))
     dead = (DeadImport(each.chain[-2], each.path, each.why) for context in contexts for each in context.dead)
@@ -100,8 +104,11 @@ def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer 
 
 def scopes_for(tree: Tree, hosts: Sequence[str], cwd: str) -> list[Scope]:
     """Return each host's scope: the first `[[context]]` entry for that host and folder, else the host alone."""
-    declared = [scope for scope in _declared(tree) if scope.cwd == cwd]
-    return [next((scope for scope in declared if scope.host == host), Scope(host, cwd)) for host in hosts]
+    declared: dict[str, Scope] = {}
+    for scope in _declared(tree):
+        if scope.cwd == cwd:
+            declared.setdefault(scope.host, scope)
+    return [declared.get(host, Scope(host, cwd)) for host in hosts]
 
 
 def _declared(tree: Tree) -> Iterator[Scope]:

@@ -48,7 +48,7 @@ def fix(tree: Tree, scopes: Sequence[Scope], hosts: Sequence[str], *, brackets: 
     contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
     eager = [loaded.real for context in contexts for loaded in context.eager if loaded.extent == "file"]
     targets = _targets(tree, [context for context in contexts if context.host in hosts], brackets)
-    # The bytes as they are, so that a BOM and CRLF line ends survive.
+    # The bytes as they are, so that a BOM and the line ends survive.
     originals = {
         real: (tree.top / real).read_bytes().decode() for real in (*eager, *targets) if markdown.is_markdown(real)
     }
@@ -80,7 +80,8 @@ def _targets(tree: Tree, contexts: Sequence[Context], brackets: bool) -> set[str
     index = tree.resolve(_INDEX, tree.root)
     if brackets and index and tree.is_file(index) and tree.text(index):
         targets.add(index)
-    return set(filter(markdown.is_markdown, targets))
+    # A submodule's files belong to another repository.
+    return {real for real in targets if markdown.is_markdown(real) and not tree.submodule_of(real)}
 
 
 def _readers(
@@ -138,7 +139,7 @@ def _covers(holders: set[Audience], readers: set[Audience]) -> bool:
 
 
 def _edit(label: str, before: str, after: str) -> Edit:
-    before, after = (text.removeprefix("\ufeff").replace("\r\n", "\n") for text in (before, after))
+    before, after = (markdown.with_lf(text.removeprefix("\ufeff")) for text in (before, after))
     old, new = (text.removesuffix("\n").split("\n") for text in (before, after))
     diff = difflib.unified_diff(old, new, f"a/{label}", f"b/{label}", n=1, lineterm="")
     return Edit(label, len(before.encode()), len(after.encode()), "\n".join(diff))

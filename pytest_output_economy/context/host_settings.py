@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import product
 from typing import Any
 
 from ..errors import InputError
@@ -11,7 +12,10 @@ from ..settings.documents import parse_toml
 from ..wording import suggestion
 from .tree import Tree, down_to
 
-_JSON_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+# Each of these matches a string as well, so that nothing inside one is taken for the other thing.
+_STRING = r'("(?:\\.|[^"\\])*+"?)'
+_JSON_COMMENT = re.compile(_STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)")
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
 
 
 def host_in(tree: Tree, name: str, start: str) -> Host:
@@ -19,29 +23,35 @@ def host_in(tree: Tree, name: str, start: str) -> Host:
     if name not in HOSTS:
         raise InputError(f"unknown host {name!r}. {suggestion(str(name), list(HOSTS))}")
     host = HOSTS[name]
-    if not host.settings_file:
-        return host
-    for folder in down_to(start) if host.inherits_settings else [start]:
-        real = tree.resolve(host.settings_file, folder)
-        if real and tree.is_file(real):
-            source = tree.label(posixpath.join(folder, host.settings_file))
-            settings = _parse(tree.text(real), source)
-            for key, setting in host.settings_keys.items():
-                if (value := _look_up(settings, key)) is not None:
-                    host = _with(host, setting, value, f"{source}: {key}")
+    folders = down_to(start) if host.inherits_settings else [start]
+    for folder, file in product(folders, host.settings_files):
+        path = posixpath.join(folder, file)
+        settings = read_settings(tree, path)
+        for key, setting in host.settings_keys.items():
+            value = look_up(settings, key)
+            if value is not None:
+                host = _with(host, setting, value, f"{tree.label(path)}: {key}")
     return host
 
 
-def _parse(text: str, source: str) -> object:
-    if source.endswith(".toml"):
-        return parse_toml(text, source)
-    without_comments = _JSON_COMMENT.sub(lambda match: match[1] or "", text)
-    return parse_json(without_comments.strip() or "{}", source)
+def read_settings(tree: Tree, path: str) -> object:
+    """Return what a TOML or JSON file holds, or None if git would commit no such file. JSON may have comments."""
+    real = tree.resolve(path)
+    if not real or not tree.is_file(real):
+        return None
+    if path.endswith(".toml"):
+        return parse_toml(tree.text(real), tree.label(path))
+    text = _JSON_COMMENT.sub(lambda match: match[1] or "", tree.text(real))
+    text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text)
+    return parse_json(text.strip() or "{}", tree.label(path))
 
 
-def _look_up(settings: Any, key: str) -> Any:
+def look_up(settings: Any, key: str) -> Any:
+    """Return the value of a dotted `key`, or None."""
     for step in key.split("."):
-        settings = settings.get(step) if isinstance(settings, dict) else None
+        if not isinstance(settings, dict):
+            return None
+        settings = settings.get(step)
     return settings
 
 
@@ -52,11 +62,22 @@ def _with(host: Host, setting: str, value: Any, source: str) -> Host:
         if type(value) is not int:
             raise InputError(f"{source} must be a whole number. Correct it there.")
         return host._replace(max_bytes=value)
-    names = [value] if isinstance(value, str) else value
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise InputError(f"{source} must be a string or a list of strings. Correct it there.")
+    if setting == "skill_overrides":
+        if not isinstance(value, dict):
+            raise InputError(f"{source} must be an object of skills' names. Correct it there.")
+        return host._replace(skill_overrides=value)
+    names = _names(value, source)
     if setting == "excludes":
         # The host matches absolute paths, so only a glob with no anchor means the same in every clone.
         return host._replace(excludes=tuple(name for name in names if name.startswith("**/")))
-    kept = HOSTS[host.name].files if setting == "more_files" else ()
-    return host._replace(files=(*kept, *filter(None, names)) or host.files)
+    if setting == "instructions":
+        return host._replace(instructions=(*host.instructions, *names))
+    return host._replace(files=tuple(dict.fromkeys((*HOSTS[host.name].files, *names))))
+
+
+def _names(value: object, source: str) -> list[str]:
+    if isinstance(value, str):
+        value = [value]
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        raise InputError(f"{source} must be a string or a list of strings. Correct it there.")
+    return [name for name in value if name]

@@ -15,7 +15,7 @@ from .globs import matcher
 from .tree import Tree, down_to, is_within
 
 OUTSIDE = "outside the repository"
-IGNORED = "git ignores it, or it is in a submodule"
+IGNORED = "git ignores it"
 _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|mp[34]|mov|woff2?|ttf|sqlite|db)$", re.IGNORECASE)
 # A mention such as @alice, @types/node or @pytest.fixture is no dead import.
 _MEANT_AS_PATH = re.compile(r"^\.\.?/|\.(?:mdc?|mdx|txt|rst|json|ya?ml|toml)$|/[^/@]*\.[a-z]{1,4}$", re.IGNORECASE)
@@ -71,6 +71,17 @@ class Context:
     #: The chain of every eager import, whether or not this clone has its file.
     asked: list[tuple[str, ...]] = field(default_factory=list)
 
+    def require_checkout(self, tree: Tree, real: str | None) -> None:
+        """Add a problem if the eager path `real` is in a submodule that this clone lacks: it could hide any growth."""
+        submodule = tree.submodule_of(real or "")
+        if submodule in tree.absent_submodules:
+            problem = (
+                f"the submodule {tree.label(submodule)} holds eager context, and is not checked out. "
+                "Run: git submodule update --init --recursive"
+            )
+            if problem not in self.problems:
+                self.problems.append(problem)
+
 
 def load(tree: Tree, host: Host, start: str, *, with_lazy: bool) -> Context:
     """Return the context of a session that starts in the folder `start`. The gate has no use for the lazy part."""
@@ -84,7 +95,9 @@ def load(tree: Tree, host: Host, start: str, *, with_lazy: bool) -> Context:
 class _Loader:
     def __init__(self, tree: Tree, host: Host, start: str) -> None:
         self.context = Context(host.name)
-        self._tree, self._host, self._start = tree, host, start
+        self._tree = tree
+        self._host = host
+        self._start = start
         self._is_excluded = matcher(host.excludes)
         self._seen: set[str] = set()
         self._listed: set[str] = set()
@@ -96,15 +109,23 @@ class _Loader:
 
     def load_eager(self) -> None:
         folders = down_to(self._start)
-        files = self._within_cap([loaded for folder in folders for loaded in self._named_files(folder)])
+        files: list[Loaded] = []
+        for folder in folders:
+            files += self._named_files(folder)
+        files = self._within_cap(files)
         for folder in folders:
             for loaded, trigger in self._triggered(folder):
-                (files if trigger.eager else self._later).append(loaded)
+                if trigger.eager:
+                    files.append(loaded)
+                else:
+                    self._later.append(loaded)
+                if trigger.rejection:
+                    self.context.problems.append(trigger.rejection)
                 if trigger.summary:
                     files.append(replace(loaded, text=trigger.summary, why=trigger.summary_why, extent="summary"))
         self.context.eager = self._with_imports(files)
         if self._host.has_start_hook:
-            self._skip((self._host.settings_file,), "the output of its SessionStart hook")
+            self._skip(self._host.settings_files[:1], "the output of its SessionStart hook")
 
     def load_lazy(self) -> None:
         self._eager = False
@@ -116,9 +137,16 @@ class _Loader:
         self.context.lazy = self._with_imports(files)
 
     def _nested_folders(self) -> list[str]:
-        places = (*self._names, *(source.folder for source in self._sources()))
-        holders = {folder for place in places for folder in self._tree.folders_holding(place.partition("/")[0])}
-        return sorted(folder for folder in holders if folder != self._start and is_within(folder, self._start))
+        """Return the folders below the start that have context of their own. A submodule's are its own affair."""
+        places = [*self._names, *(source.folder for source in self._sources())]
+        holders: set[str] = set()
+        for place in places:
+            holders |= self._tree.folders_holding(place.partition("/")[0])
+        nested = []
+        for folder in sorted(holders - {self._start}):
+            if is_within(folder, self._start) and not self._tree.submodule_of(folder):
+                nested.append(folder)
+        return nested
 
     def _sources(self) -> tuple[Rules | Catalogue, ...]:
         return (*self._host.rules, *self._host.catalogues)
@@ -153,19 +181,23 @@ class _Loader:
         tree = self._tree
         if tree.resolve(folder) is None:
             self._skip((tree.label(folder),), OUTSIDE)
+        self._require_checkout(tree.resolve(folder))
         for path in tree.walk(folder):
+            self._require_checkout(tree.resolve(path))
             if path.endswith(suffix):
                 yield path
             elif tree.resolve(path) is None:
                 self._skip((tree.label(path),), OUTSIDE)
-        for path in tree.ignored_in(folder) if self._eager else ():
-            if not path.endswith(".DS_Store"):
-                self._skip((tree.label(path),), IGNORED)
+        if self._eager:
+            for path in tree.ignored_in(folder):
+                if not path.endswith(".DS_Store") and path not in tree.absent_submodules:
+                    self._skip((tree.label(path),), IGNORED)
 
     def _open(self, path: str, folder: str, why: str, importers: tuple[str, ...] = ()) -> Loaded | None:
         """Read a file, or note why it is there and cannot be measured."""
         tree = self._tree
         real = tree.resolve(path)
+        self._require_checkout(real)
         if real is not None and not tree.is_file(real):
             if self._eager and not tree.is_folder(real) and tree.is_on_disk(real):
                 self._skip((*importers, tree.label(path)), IGNORED)
@@ -213,10 +245,11 @@ class _Loader:
                 self._note_dead(importer, target, f"past the limit of {self._host.import_hops} hops")
             return None
         path = posixpath.normpath(posixpath.join(home, target))
-        path = path if tree.resolve(path) == real else real
+        if tree.resolve(path) != real:
+            path = real
         if self._eager:
             self.context.asked.append((*importer.chain, tree.label(path)))
-        if tree.is_on_disk(real):
+        if tree.is_on_disk(real) or tree.submodule_of(real) in tree.absent_submodules:
             return self._open(path, importer.folder, f"imported by {importer.path}", importer.chain)
         bare = target.rstrip(_PUNCTUATION)
         if bare != target and tree.is_file(tree.resolve(bare, home) or ""):
@@ -236,6 +269,10 @@ class _Loader:
                 )
                 return files[:index] + [replace(each, extent="piece") for each in files[index:]]
         return files
+
+    def _require_checkout(self, real: str | None) -> None:
+        if self._eager:
+            self.context.require_checkout(self._tree, real)
 
     def _skip(self, chain: tuple[str, ...], why: str) -> None:
         self.context.unmeasured.append(SkippedPath(chain, why))

@@ -50,23 +50,37 @@ def fix_text(fix: "Fix") -> str:
     lines = [edit.diff for edit in fix.files]
     lines += [f"{edit.path}: {edit.before:,} -> {edit.after:,} bytes" for edit in fix.files]
     if fix.files:
-        verbs = ("Saved", "Would save") if fix.saved_bytes >= 0 else ("Added", "Would add")
-        lines.append(f"{verbs[fix.dry_run]} {count(abs(fix.saved_bytes), 'byte')} in {count(len(fix.files), 'file')}.")
+        if fix.saved_bytes >= 0:
+            verb = "Would save" if fix.dry_run else "Saved"
+        else:
+            verb = "Would add" if fix.dry_run else "Added"
+        lines.append(f"{verb} {count(abs(fix.saved_bytes), 'byte')} in {count(len(fix.files), 'file')}.")
     lines += [f"Refused {path}: it has uncommitted changes. Commit it, then run this again." for path in fix.refused]
     return "\n".join(lines) or "Nothing to fix."
 
 
 def _used(audit: ContextAudit) -> dict[str, HostAudit]:
-    return {name: host for name, host in audit.hosts.items() if host.eager or host.lazy or host.not_measured}
+    used = {}
+    for name, host in audit.hosts.items():
+        if host.eager or host.lazy or host.not_measured or host.problems:
+            used[name] = host
+    return used
 
 
 def _host_lines(name: str, host: HostAudit, audit: ContextAudit) -> Iterator[str]:
-    tokens = "" if host.tokens is None else f" ({host.tokens:,} tokens, {audit.tokenizer})"
-    session = count(host.session_bytes, "byte") if host.session_tokens is None else count(host.session_tokens, "token")
-    title = f"{name}: {count(host.bytes, 'byte')}{tokens} on every turn, {session} over {count(audit.turns, 'turn')}"
-    figures = ("bytes", "session bytes") if host.tokens is None else ("bytes", "tokens", "session tokens")
+    size = count(host.bytes, "byte")
+    session = count(host.session_bytes, "byte")
+    figures = ["bytes", "session bytes"]
+    if host.session_tokens is not None:
+        size += f" ({host.tokens:,} tokens, {audit.tokenizer})"
+        session = count(host.session_tokens, "token")
+        figures = ["bytes", "tokens", "session tokens"]
+    title = f"{name}: {size} on every turn, {session} over {count(audit.turns, 'turn')}"
     rows = tuple(map(_row, host.eager[:_MOST_FILES]))
-    yield from table_lines(Table(title, (*figures, "file", "why"), rows)) if rows else [title]
+    if rows:
+        yield from table_lines(Table(title, (*figures, "file", "why"), rows))
+    else:
+        yield title
     if rest := host.eager[_MOST_FILES:]:
         yield f"  and {sum(file.bytes for file in rest):,} bytes in {len(rest):,} more (--json lists all)"
     if host.lazy:

@@ -36,7 +36,7 @@ class FileDraft:
         head, self._body = markdown.split_front_matter(text.removeprefix(_BOM))
         self._head = bom + head
         self._lines = markdown.lines_of(self._body)
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
         self._blocks = markdown.blocks(self._body)
         with_html = markdown.blocks(self._body, html=True) if "<" in self._body else self._blocks
         self._code = {n for block in (*self._blocks, *with_html) if block.kind in markdown.CODE for n in block.lines}

@@ -13,7 +13,7 @@ from . import brackets
 from .globs import matcher
 from .host_settings import host_in
 from .loading import OUTSIDE, Context, Loaded, SkippedPath, load
-from .tree import Tree
+from .tree import Tree, down_to
 
 _WHY = "named in eager"
 _WILDCARD = re.compile(r"[*?\[]")
@@ -68,16 +68,21 @@ def scope_of(
 def context_of(tree: Tree, scope: Scope, *, with_lazy: bool = False) -> Context:
     """Return what the host loads together with what the scope adds, all but the command's output."""
     start = start_of(tree, scope.cwd)
-    context = load(tree, host_in(tree, scope.host, start), start, with_lazy=with_lazy)
+    host = host_in(tree, scope.host, start)
+    context = load(tree, host, start, with_lazy=with_lazy)
     whole = {loaded.real for loaded in context.eager if loaded.extent == "file"}
+    added = list(_instructions(tree, host.instructions, start, context))
     # Whole files go first, so that a section of one is not counted again.
     for item in sorted(scope.eager, key=lambda item: ("#" in item, item)):
-        pieces = [_section(tree, item, scope, context)] if "#" in item else _files(tree, item, context)
-        for loaded in pieces:
-            if loaded.real not in whole:
-                context.eager.append(loaded)
-            if loaded.extent == "file":
-                whole.add(loaded.real)
+        if "#" in item:
+            added.append(_section(tree, item, scope, context))
+        else:
+            added += _files(tree, item, context)
+    for loaded in added:
+        if loaded.real not in whole:
+            context.eager.append(loaded)
+        if loaded.extent == "file":
+            whole.add(loaded.real)
     context.lazy = [loaded for loaded in context.lazy if loaded.real not in whole]
     context.problems += _trespasses(tree, scope, context)
     return context
@@ -104,19 +109,37 @@ def _files(tree: Tree, glob: str, context: Context) -> Iterator[Loaded]:
     paths = _matches(tree, glob)
     if not paths:
         raise InputError(f"eager {glob!r} matches no file that git would commit. Paths start at the project's root.")
+    return _read(tree, paths, _WHY, context)
+
+
+def _instructions(tree: Tree, globs: Iterable[str], start: str, context: Context) -> Iterator[Loaded]:
+    """Yield the files that the host's settings name. It tries each glob in every folder down to `start`."""
+    for glob in globs:
+        if "://" in glob or tree.resolve(glob, start) is None:
+            context.unmeasured.append(SkippedPath((glob,), OUTSIDE))
+        elif "{" in glob:
+            context.unmeasured.append(SkippedPath((glob,), "braces are not expanded"))
+        else:
+            for folder in down_to(start):
+                paths = _matches(tree, posixpath.join(tree.label(folder), glob))
+                yield from _read(tree, paths, "named in the host's instructions", context)
+
+
+def _read(tree: Tree, paths: Iterable[str], why: str, context: Context) -> Iterator[Loaded]:
     for path in paths:
         real = tree.resolve(path, tree.root)
+        context.require_checkout(tree, real)
         if real is None:
             context.unmeasured.append(SkippedPath((path,), OUTSIDE))
         elif tree.is_file(real):
-            yield Loaded((path,), real, tree.text(real), _WHY, tree.root)
+            yield Loaded((path,), real, tree.text(real), why, tree.root)
 
 
 def _matches(tree: Tree, glob: str) -> list[str]:
     """Return the paths, from the project's root, that a file's name, a folder's name or a glob stands for."""
     glob = posixpath.normpath(glob)
     real = tree.resolve(glob, tree.root)
-    if real is None or tree.is_file(real):
+    if real is None or tree.is_file(real) or tree.submodule_of(real) in tree.absent_submodules:
         return [glob]
     wildcard = _WILDCARD.search(glob)
     folder = posixpath.dirname(glob[: wildcard.start()]) if wildcard else glob

@@ -15,10 +15,12 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import read_text
 from ..git import Repository
+from ..markdown import with_lf
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_LINKS = 40
 _LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
 _ABSOLUTE = re.compile(r"[/\\]|~[/\\]|[A-Za-z]:[/\\]")
 _NEVER_SOURCE = {"node_modules", ".venv", "venv", ".tox"}
 
@@ -33,7 +35,14 @@ class Tree:
         self.top = top or root
         self._repository = Repository(self.top)
         self.root = "/".join(root.relative_to(self.top).parts)
-        tracked, self._links, untracked = self._ask_git() if self.in_git else ([], set(), list(self._scan()))
+        self._links: set[str] = set()
+        self._submodules: list[str] = []
+        #: The submodules that are not checked out. Each is listed as one path, and the others as their files.
+        self.absent_submodules: set[str] = set()
+        if self.in_git:
+            tracked, untracked = self._ask_git()
+        else:
+            tracked, untracked = [], list(self._scan())
         self._paths = sorted(tracked + untracked)
         self._maybe_links = self._links.union(untracked)
         self._texts: dict[str, str] = {}
@@ -77,6 +86,13 @@ class Tree:
         """Whether this clone has something at the path, even if git ignores it."""
         return os.path.lexists(f"{self.top}/{real}")
 
+    def submodule_of(self, real: str) -> str:
+        """Return the innermost submodule that is or holds the path, or "" if there is none."""
+        for submodule in reversed(self._submodules):
+            if is_within(real, submodule):
+                return submodule
+        return ""
+
     def _lists(self, path: str) -> bool:
         index = bisect_left(self._paths, path)
         return self._paths[index : index + 1] == [path]
@@ -105,12 +121,12 @@ class Tree:
             return []
         if not self.is_folder(real):
             return [real]
-        children = (posixpath.join(real, child.name) for child in (self.top / real).iterdir())
-        return sorted(
-            child
-            for child in children
-            if not (self.is_file(child) or self.is_folder(child) or self._link_target(child))
-        )
+        ignored = []
+        for entry in (self.top / real).iterdir():
+            child = posixpath.join(real, entry.name)
+            if not (self.is_file(child) or self.is_folder(child) or self._link_target(child) or entry.name == ".git"):
+                ignored.append(child)
+        return sorted(ignored)
 
     def folders_holding(self, name: str) -> set[str]:
         """Return each folder that has a file or a folder of this name."""
@@ -156,15 +172,32 @@ class Tree:
             # Where git cannot make symlinks, as on most of Windows, it writes the target into a plain file.
             return self.text(path) if path in self._links and self.is_file(path) else None
 
-    def _ask_git(self) -> tuple[list[str], set[str], list[str]]:
-        """Return the tracked paths, the symlinks among them, and the paths that are not yet added."""
+    def _ask_git(self) -> tuple[list[str], list[str]]:
+        """Return the tracked paths, and those that are not yet added."""
         with ThreadPoolExecutor(1) as pool:  # This call walks the disk, so the index is read meanwhile.
             untracked = pool.submit(self._repository.records, "ls-files", "-z", "--others", "--exclude-standard")
-            entries = self._repository.records("ls-files", "-z", "--stage")
-            # Each entry is "MODE HASH STAGE<tab>PATH", and all hashes have one length.
-            start = entries[0].index("\t") + 1 if entries else 0
-            links = {entry[start:] for entry in entries if entry[:6] == _LINK_MODE}
-            return [entry[start:] for entry in entries], links, untracked.result()
+            return self._tracked(""), untracked.result()
+
+    def _tracked(self, prefix: str) -> list[str]:
+        """Return the paths that the repository at `prefix` tracks, with its submodules'. Note which are links."""
+        entries = Repository(self.top / prefix).records("ls-files", "-z", "--stage")
+        if not entries:
+            return []
+        # Each entry is "MODE HASH STAGE<tab>PATH", and all hashes have one length.
+        start = entries[0].index("\t") + 1
+        paths = []
+        for entry in entries:
+            path = prefix + entry[start:]
+            if entry.startswith(_LINK_MODE):
+                self._links.add(path)
+            elif entry.startswith(_SUBMODULE_MODE):
+                self._submodules.append(path)
+                if self.is_on_disk(f"{path}/.git"):
+                    paths += self._tracked(f"{path}/")
+                    continue
+                self.absent_submodules.add(path)
+            paths.append(path)
+        return paths
 
     def _scan(self) -> Iterator[str]:
         for folder, folders, files in os.walk(self.top):
@@ -179,7 +212,7 @@ def read_bounded(path: Path, label: str) -> str:
     """Return a file's text with LF line ends, or refuse a file that no host would load."""
     if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise InputError(f"{label}: {size:,} bytes is over the limit of 4 MiB for a context file. Split it.")
-    return read_text(path, label).replace("\r\n", "\n")
+    return with_lf(read_text(path, label))
 
 
 def is_within(path: str, folder: str) -> bool:

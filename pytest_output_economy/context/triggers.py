@@ -17,9 +17,12 @@ class Trigger:
     why: str
     summary: str = ""
     summary_why: str = ""
+    #: A sentence, if the host would refuse the file.
+    rejection: str = ""
 
 
 def of_rule(rules: Rules, front: FrontMatter) -> Trigger:
+    """Return the trigger of a rule that is one of `rules`."""
     globs = front.globs(rules.globs)
     if front.flag(rules.always):
         return Trigger(True, f"rule with {rules.always}")
@@ -37,13 +40,27 @@ def of_rule(rules: Rules, front: FrontMatter) -> Trigger:
 
 
 def of_entry(catalogue: Catalogue, front: FrontMatter, host: Host, label: str) -> Trigger:
+    """Return the trigger of the skill, command or subagent whose path is `label`."""
     why = f"{catalogue.noun} body"
-    if front.flag(host.unlisted_key):
-        return Trigger(False, why)
     name = front.text("name") or posixpath.basename(label.removesuffix(catalogue.suffix))
     description = " ".join(filter(None, map(front.text, host.description_keys)))
+    rejection = ""
+    if host.longest_description and len(description) > host.longest_description:
+        rejection = (
+            f"{host.name} would reject {label}: its description of {len(description):,} characters "
+            f"is over the limit of {host.longest_description:,}. Shorten it."
+        )
     description = description or front.body.lstrip().partition("\n")[0]
-    # The cut is documented for skills, which commands are, and not for subagents.
-    limit = None if catalogue.noun == "subagent" else host.description_characters
-    summary = f"{name}: {description[:limit]}" + (f" ({label})" if host.lists_paths else "")
-    return Trigger(False, why, summary, f"{catalogue.noun} description")
+    override = None
+    # A command is a kind of skill, and a subagent is not.
+    if catalogue.noun != "subagent":
+        description = description[: host.description_characters]
+        override = host.skill_overrides.get(name)
+    if front.flag(host.unlisted_key) or override in ("off", "user-invocable-only"):
+        return Trigger(False, why)
+    if override == "name-only":
+        return Trigger(False, why, name, f"{catalogue.noun} name")
+    summary = f"{name}: {description}"
+    if host.lists_paths:
+        summary += f" ({label})"
+    return Trigger(False, why, summary, f"{catalogue.noun} description", rejection)

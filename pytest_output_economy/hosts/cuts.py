@@ -18,12 +18,13 @@ def sizer(unit: str, tokenizer: Tokenizer | None) -> Sizer | None:
     return {"characters": _characters, "bytes": _bytes, "lines": count_lines}[unit]
 
 
-def describe_cut(text: str, size: Sizer, most: int, middle: bool) -> str:
-    """Say where a text that is over `most` is cut: at its end, or in the middle so that half stays at each end."""
-    if not middle:
-        return f"The limit falls at {_place(text, _longest(lambda length: size(text[:length]), most, len(text)))}"
-    head = _longest(lambda length: size(text[:length]), most // 2, len(text))
-    tail = _longest(lambda length: size(text[len(text) - length :]), most - most // 2, len(text))
+def describe_cut(text: str, size: Sizer, most: int, head_share: float) -> str:
+    """Say where a text whose `size` is over `most` is cut. `head_share` is as in the table of hosts."""
+    most_of_head = int(most * head_share)
+    head = _longest(lambda length: size(text[:length]), most_of_head, len(text))
+    if most_of_head == most:
+        return f"The limit falls at {_place(text, head)}"
+    tail = _longest(lambda length: size(text[len(text) - length :]), most - most_of_head, len(text))
     return f"The middle goes, from {_place(text, head)} up to {_place(text, len(text) - tail)}"
 
 
@@ -36,7 +37,8 @@ def _longest(size_of: Callable[[int], int], most: int, length: int) -> int:
 
 
 def _place(text: str, index: int) -> str:
-    line, column = text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
+    line = text.count("\n", 0, index) + 1
+    column = index - text.rfind("\n", 0, index)
     return f"line {line:,}, column {column:,}: {around(text, index, 0, _EXCERPT)!r}"
 
 

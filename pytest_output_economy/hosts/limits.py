@@ -1,7 +1,8 @@
-"""Hold an output to the limits past which a host would cut it."""
+"""Hold an output to the limits past which a host would cut or reject it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -13,11 +14,13 @@ from ..metrics.path_placeholders import PathPlaceholders
 from ..metrics.sample import Sample
 from ..metrics.tokens import Tokenizer
 from ..settings import Settings, matches
-from ..wording import suggestion
-from .cuts import describe_cut, sizer
-from .table import AS_OF, CHANNELS, HOSTS, Host
+from ..wording import clip, listing, suggestion
+from .cuts import Sizer, describe_cut, sizer
+from .table import AS_OF, CHANNELS, HOSTS, Host, SchemaRule
+from .tool_lists import schema_faults
+from .views import shown_texts
 
-# No kind of value tells these two from other text, so the surface's name does.
+# Instructions and a hook's output are plain text like any other, so only the surface's name can mark them.
 _NAMED = {"instructions": ["*.instructions"], "hook": ["*.hook"]}
 _MOST_CUTS = 5
 
@@ -44,7 +47,7 @@ class HostLimits:
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """A sentence for each cut that a host would make, and a phrase for each limit that could not be checked."""
+    """A sentence for each cut or rejection by a host, and a phrase for each limit that could not be checked."""
 
     cuts: list[str]
     unchecked: list[str]
@@ -70,7 +73,9 @@ def hosts_for(settings: Settings, names: Iterable[str] = ()) -> list[HostLimits]
 def unscrubbed(sample: Sample, measurement: Measurement, placeholders: PathPlaceholders) -> Measurement:
     """Return the measurement of what a host gets, which is the volatile parts too."""
     definition = measurement.definition
-    return measure_sample(sample, replace(definition, scrub=()), placeholders) if definition.scrub else measurement
+    if not definition.scrub:
+        return measurement
+    return measure_sample(sample, replace(definition, scrub=()), placeholders)
 
 
 def fit(
@@ -81,40 +86,104 @@ def fit(
     channel: str | None = None,
 ) -> Fit:
     """Hold the surface `name` to each host's limits, for `channel` or else the one that it would arrive by."""
-    cuts, unchecked = [], []
+    cuts = []
+    unchecked = []
+    faults = _schema_faults(measurement)
     for host in hosts:
         route = _channel(host, name, measurement, channel)
         if route and not any(host.limits.values()):
             unchecked.append(f"{host.name}, as none of its limits is known")
+        for tool, rule in faults:
+            if rule in host.host.rejects:
+                cuts.append(f"{host.name} would reject the tool {clip(tool)}: {rule.value} (reported as of {AS_OF}).")
         for limit in host.limits.get(route, ()):
-            if size := sizer(limit.unit, tokenizer):
-                unit = f"{tokenizer.name} tokens" if tokenizer and limit.unit == "tokens" else limit.unit
-                cuts += [
+            size = sizer(limit.unit, tokenizer)
+            if size is None:
+                unchecked.append(f"{host.name}'s limit of {limit.most:,} tokens, as no tokenizer is set")
+                continue
+            unit = limit.unit
+            if tokenizer and unit == "tokens":
+                unit = f"{tokenizer.name} tokens"
+            for what, text, figure in _too_long(host, measurement, size, limit):
+                cuts.append(
                     f"{host.name} would cut {what}: {figure:,} {unit} is over its limit of {limit.most:,} "
                     f"for {CHANNELS[route]} ({limit.source}).\n  "
-                    + describe_cut(text, size, limit.most, middle=host.host.cuts_middle)
-                    for what, text in _shown(host, measurement)
-                    if (figure := size(text)) > limit.most
-                ]
-            else:
-                unchecked.append(f"{host.name}'s limit of {limit.most:,} tokens, as no tokenizer is set")
+                    + describe_cut(text, size, limit.most, host.host.head_share)
+                )
     if len(cuts) > _MOST_CUTS:
         cuts[_MOST_CUTS:] = [f"and {len(cuts) - _MOST_CUTS:,} more like these."]
     return Fit(cuts, unchecked)
 
 
+def host_notice(name: str, measurement: Measurement) -> str | None:
+    """Return one line if a known host would cut or reject the surface `name`, for a project that sets no `hosts`.
+
+    The line does not name the surface. Limits in tokens are left out, as they need a tokenizer.
+    """
+    faults = _schema_faults(measurement)
+    objections = {}
+    for host in _known_hosts():
+        if objection := _first_objection(host, name, measurement, faults):
+            objections[host.name] = objection
+    if not objections:
+        return None
+    first, *others = objections
+    notice = f"{first} would {objections[first]}."
+    if others:
+        notice += f" It does not fit {listing(others)} either."
+    return f"{notice} Set hosts to fail on this."
+
+
+def _first_objection(
+    host: HostLimits, name: str, measurement: Measurement, faults: list[tuple[str, SchemaRule]]
+) -> str | None:
+    for tool, rule in faults:
+        if rule in host.host.rejects:
+            return f"reject the tool {clip(tool)}: {rule.value}"
+    for limit in host.limits.get(_channel(host, name, measurement, None), ()):
+        size = sizer(limit.unit, None)
+        # No text has more characters or lines than bytes, so most surfaces need no look.
+        if size and measurement.bytes + len(measurement.parts) > limit.most:
+            for what, _, figure in _too_long(host, measurement, size, limit):
+                return f"cut {what}: {figure:,} {limit.unit} is over its limit of {limit.most:,}"
+    return None
+
+
+def _too_long(host: HostLimits, measurement: Measurement, size: Sizer, limit: Limit) -> Iterator[tuple[str, str, int]]:
+    """Yield what to call each text that is over the limit, the text, and its size."""
+    for what, text in shown_texts(host.host, measurement):
+        figure = size(text)
+        if figure > limit.most:
+            yield clip(what), text, figure
+
+
+def _schema_faults(measurement: Measurement) -> list[tuple[str, SchemaRule]]:
+    faults = []
+    if measurement.kind == "tools":
+        for tool in msgspec.json.decode(measurement.text):
+            faults += [(str(tool.get("name")), rule) for rule in schema_faults(tool)]
+    return faults
+
+
+@cache
+def _known_hosts() -> list[HostLimits]:
+    return [_host(name, {}, None) for name in HOSTS]
+
+
 def _host(name: str, overrides: Mapping[str, Mapping[str, Any]], source: str | None) -> HostLimits:
     host = HOSTS.get(name, Host(name))
-    limits, surfaces = {}, {}
+    limits: dict[str, list[Limit]] = {}
+    surfaces = {}
     for channel in CHANNELS:
         own = overrides.get(channel, {})
         row: dict[str, Any] = {**host.limits.get(channel, {}), **own}
-        surfaces[channel] = row.pop("surfaces", _NAMED.get(channel, []) if row else [])
-        limits[channel] = [
-            Limit(unit, int(most), f"host-limits in {source}" if unit in own else f"as of {AS_OF}")
-            for unit, most in row.items()
-            if most
-        ]
+        if row:
+            surfaces[channel] = row.pop("surfaces", _NAMED.get(channel, []))
+        limits[channel] = []
+        for unit, most in row.items():
+            origin = f"host-limits in {source}" if unit in own else f"as of {AS_OF}"
+            if most:
+                limits[channel].append(Limit(unit, int(most), origin))
     limits["shell-error"] = limits["shell-error"] or limits["shell"]
     return HostLimits(host, limits, surfaces)
 
@@ -124,22 +193,14 @@ def _channel(host: HostLimits, name: str, measurement: Measurement, given: str |
         return ""  # Context files arrive by none of these channels, and the context audit knows their limits.
     if measurement.kind == "tools":
         return "description"
-    named = (channel for channel, globs in host.surfaces.items() if globs and matches(name, globs))
-    channel = given or next(named, "shell" if measurement.kind == "command" else "result")
-    is_error = measurement.failed or measurement.definition.error
-    return "shell-error" if channel == "shell" and is_error else channel
+    channel = given or _usual_channel(host, name, measurement)
+    if channel == "shell" and (measurement.failed or measurement.definition.error):
+        return "shell-error"
+    return channel
 
 
-def _shown(host: HostLimits, measurement: Measurement) -> Iterator[tuple[str, str]]:
-    """Yield each text that the host limits as one piece, after what to call it."""
-    if measurement.kind == "tools":
-        for tool in msgspec.json.decode(measurement.text):
-            yield f"the description of {tool['name']}", str(tool.get("description") or "")
-    elif measurement.kind != "result":
-        yield "it", measurement.text
-    else:
-        # A host shows one channel or the other, so a copy in the second does not bring the first nearer to a limit.
-        structured = [part.content for part in measurement.parts if part.channel == "structured"]
-        yield from (("its structuredContent", text) for text in structured)
-        if not structured or not host.host.prefers_structured:
-            yield "its text", "\n".join(part.content for part in measurement.parts if part.channel != "structured")
+def _usual_channel(host: HostLimits, name: str, measurement: Measurement) -> str:
+    for channel, globs in host.surfaces.items():
+        if globs and matches(name, globs):
+            return channel
+    return "shell" if measurement.kind == "command" else "result"

@@ -84,7 +84,7 @@ def _with_prefix(prefix: str, tail: re.Pattern[str], text: str) -> Iterator[Secr
         rest = tail.match(text, start + len(prefix))
         if rest:
             done = rest.end()
-            if len(rest[0]) >= 16 and looks_generated(rest[0]):
+            if len(rest[0]) >= 16 and (looks_generated(rest[0]) or re.search("[A-Za-z0-9]{20}", rest[0])):
                 yield Secret(start, start, done)
 
 

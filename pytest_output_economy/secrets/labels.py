@@ -17,7 +17,7 @@ _WORD = r"([^\s\"'\\]{1,256})"
 
 #: Each pattern is searched for in lower case, if the text has the literal before it. Its group is the secret.
 _PLACES = (
-    ("://", r"://[^\s/:@\"']{0,128}:([^\s/\"']{1,256})@"),
+    ("://", r"://[^\s/:@\"'<\[]{0,128}:([^\s/\"']{1,256})@"),
     ("://", r"://((?=[a-z]*\d)[a-z0-9]{20,256})(?::|:x-oauth-basic)?@"),
     ("bearer ", r"bearer ((?=[a-z._~+/-]{0,19}\d|[a-z]{20})[\w.~+/=-]{8,})"),
     ("authorization", rf"authorization(?:{_QUOTE})? ?[:=] ?b?(?:{_QUOTE})?(?:basic|bearer|token|apikey) {_WORD}"),
@@ -47,13 +47,15 @@ _VALUE = rf"(?P<link>{_LINK})(?:{_QUOTED}|{_BARE})"
 #: What stands where a secret would: a variable, a template's slot, a mask, a path, a URL, a version or a pattern.
 _STAND_IN = (
     r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z0-9_]+\Z|%[s(]|%\w+%|[{<\[(]|.*(?:\*\*\*|\.\.\.|\{\w*\}|\$\{)|[xX*.]+\Z|--?[a-z]"
-    r"|(?:~|\.{0,2})/[\w.-]+/[a-z_./-]*\Z|[a-z]+://|[\^~<>=v]*\d+\.[\dx*]+(?:\.[\dx*]+|\Z)|\W+\Z"
+    r"|(?:~|\.{0,2})/[\w.-]+/[a-z_./-]*\Z|[a-z]+://|[\^~<>=v]*\d+\.[\dx*]+(?:\.[\dx*]+|\Z)|\W+\Z|#[0-9a-fA-F]{6}\Z|[A-Z]+(?:_[A-Z]+)+\Z"
 )
 _CODE = r"[!&*@]?[A-Za-z_$][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#])"
+#: A variable, a field's name or a prompt, such as `user_password` or `Enter a password`.
+_ABOUT_SECRETS = r"(?i)[a-z_ -]*(?:pass|pwd|secret|token|key|auth|cred)[a-z_ -]*\W*"
 _NO_SECRET = (
-    r"(?i).*(?:pass|pwd|secret|token|key|auth|cred)[a-z_ -]*\W*|(?:none|null|undefined|true|false|string|bytes|"
+    r"(?i)(?:password|passwd|passphrase|secret|token|none|null|undefined|true|false|string|bytes|"
     r"boolean|number|object|optional|required|missing|invalid|expired|empty|cannot|expected|unknown|failed|"
-    r"incorrect|redacted|hidden|default|value|example)\W*"
+    r"incorrect|redacted|hidden|default|value|example|options?|flags?|arguments?|requires)\W*"
 )
 
 
@@ -114,16 +116,27 @@ def _is_secret(name: str, lead: str, match: re.Match[str]) -> bool:
     if match["flag"] and not is_flag:
         # Only a generated value tells "token 9f2c..." from a sentence.
         return match["link"] == " " and is_secret_name(name) and _is_generated(value, 20) and value.isalnum()
-    if match["bare"] and re.match(_CODE, value) and not _is_generated(re.split(r"[(\[]", value)[0], 20):
+    if match["bare"] and _is_code(name, value):
         return False
     # In a shell, a URL or a connection string, a bare word is a value. Elsewhere it may be a variable or a type.
     is_setting = match["link"] == "=" and (name.isupper() or lead in ("?", "&", ";"))
     is_literal = bool(match["quoted"] or match["tag"]) or is_flag or is_setting
-    if is_password_name(name) or (is_secret_name(name) and name.lower().endswith("secret")):
-        return _is_password(value, is_literal, match)
-    if not is_secret_name(name):
+    if not is_secret_name(name) and not is_password_name(name):
         return _is_generated(value, 16)
+    if is_password_name(name) or name.lower().endswith("secret"):
+        return _is_password(value, is_literal, match)
+    if match["link"] == "=" and (is_setting or is_flag):
+        return len(value) >= 6 and _is_password(value, is_literal, match)
     return _is_generated(value, 6) or (is_literal and _is_made_up_token(name, value))
+
+
+def _is_code(name: str, value: str) -> bool:
+    """Whether a bare value is an expression or a type. A token may have dots in it too."""
+    if re.match(r"[\w.]*[a-z](?:Key|Token|Secret)\W*\Z", value[:200]):
+        return True
+    if name.isupper() and not re.search(r"[(\[]", value) and _is_generated(value, 8):
+        return False
+    return re.match(_CODE, value) is not None and not _is_generated(re.split(r"[(\[]", value)[0], 20)
 
 
 def _is_generated(value: str, shortest: int) -> bool:
@@ -137,15 +150,24 @@ def _is_made_up_token(name: str, value: str) -> bool:
     return name.lower() != "token" or len(value) >= 12 or not value.islower()
 
 
+def _is_prose(value: str, match: re.Match[str]) -> bool:
+    """Whether a literal is a sentence, or a word of the help that follows a flag."""
+    if " " in value:
+        return re.match(r"[A-Z ,]|.*[.:?!] ?\Z", value[:200]) is not None
+    if match["flag"] == " ":
+        return value.isalpha() and (len(value) < 6 or value.isupper())
+    return value.isalpha() and len(value) < 4
+
+
 def _is_password(value: str, is_literal: bool, match: re.Match[str]) -> bool:
     if _is_generated(value, 6):
         return True
     if re.fullmatch(_NO_SECRET, value[:200]):
         return False
+    if re.fullmatch(_ABOUT_SECRETS, value[:200]) and (not is_literal or re.search("[_ ]|[a-z][A-Z]", value)):
+        return False
     if is_literal:
-        is_sentence = " " in value and re.match(r"[A-Z][a-z]* |.*[.:?!] ?\Z", value[:200])
-        is_in_sentence = match["flag"] == " " and value.isalpha() and (len(value) < 6 or value.isupper())
-        return not (is_sentence or is_in_sentence) and (len(value) >= 4 or not value.isalpha())
+        return not _is_prose(value, match)
     if re.search(r"[0-9]|\w[!@#$%^&*]", value):
         return len(value) >= 3 and "_" not in value
     # A plain word counts where a settings file or a log would have it, and not in a list of arguments or a sentence.

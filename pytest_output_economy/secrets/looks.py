@@ -24,7 +24,8 @@ def looks_generated(value: str) -> bool:
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", part)
         if len(numbers) > 1 or any(len(number) > _LONGEST_NUMBER for number in numbers):
             return True
-        if any(len(word) > _LONGEST_WORD for word in words):
+        longest_word = max(map(len, words), default=0)
+        if longest_word > _LONGEST_WORD or (longest_word >= 12 and numbers and len(part) >= 20):
             return True
         # Random letters change case every second letter or so.
         if len(words) > 3 and len(part) < 3 * len(words):

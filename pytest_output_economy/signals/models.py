@@ -7,7 +7,7 @@ from typing import Any
 
 from ..capture.command import run
 from ..errors import OutputEconomyError
-from ..secrets import MASK, mask
+from ..secrets import mask, secret_spellings
 
 #: One table of the `models` setting.
 Model = Mapping[str, Any]
@@ -88,6 +88,6 @@ async def _complete(model: Model, prompt: str, key: str) -> str:
 def _without_keys(text: str, model: Model) -> str:
     """Hide the model's key, however plain it is, and every other secret: a command may print its own."""
     key = os.environ.get(model.get("key_env", ""), "").strip()
-    if key:
-        text = text.replace(key, MASK)
+    for secret in sorted({key, *secret_spellings(os.environ)} - {""}, key=len, reverse=True):
+        text = text.replace(secret, "<key>")
     return mask(text)
