@@ -84,3 +84,9 @@ def test_what_only_looks_like_front_matter_is_body(text):
 def test_the_quick_search_for_headings_agrees_with_the_parser(lines):
     text = "\n".join(["Start", "", *lines])
     assert list(markdown.headings(text)) == [block for block in markdown.blocks(text) if block.kind == "heading"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_front_matter_is_read_with_any_line_ends(end):
+    front = markdown.front_matter("---\nname: a\npaths:\n  - b\n  - c\n---\nBody\n".replace("\n", end))
+    assert (front.text("name"), front.globs("paths"), front.body) == ("a", ["b", "c"], f"Body{end}")

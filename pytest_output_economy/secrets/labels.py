@@ -4,7 +4,7 @@ Source code has the same names before values that are no secret, so the value ha
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .forms import LONGEST, Secret, occurrences
 from .looks import looks_generated
@@ -14,21 +14,29 @@ from .names import is_password_name, is_secret_name, may_be_secret_key
 _QUOTE = r"\\{0,7}[\"']"
 _NEXT_WORD = rf"(?:[ =]|{_QUOTE}, ?)(?:{_QUOTE})?"
 _WORD = r"([^\s\"'\\]{1,256})"
+_NO_PROSE = r"(?![a-z]{1,7}(?:[\s\"'\\,.)]|\Z))"
 
 #: Each pattern is searched for in lower case, if the text has the literal before it. Its group is the secret.
 _PLACES = (
-    ("://", r"://[^\s/:@\"'<\[]{0,128}:([^\s/\"']{1,256})@"),
-    ("://", r"://((?=[a-z]*\d)[a-z0-9]{20,256})(?::|:x-oauth-basic)?@"),
+    ("@", r"://[^\s/:@\"'<\[]{0,128}:([^\s/\"']{1,256})@"),
+    ("@", r"://((?=[a-z]*\d)[a-z0-9]{20,256})(?::|:x-oauth-basic)?@"),
     ("bearer ", r"bearer ((?=[a-z._~+/-]{0,19}\d|[a-z]{20})[\w.~+/=-]{8,})"),
-    ("authorization", rf"authorization(?:{_QUOTE})? ?[:=] ?b?(?:{_QUOTE})?(?:basic|bearer|token|apikey) {_WORD}"),
+    (
+        "authorization",
+        rf"authorization(?:{_QUOTE})? ?[:=] ?b?(?:{_QUOTE})?(?:basic|bearer|token|apikey) {_NO_PROSE}{_WORD}",
+    ),
     ("cookie", rf"cookie(?:{_QUOTE})?: ?(?:{_QUOTE})?([\w.-]{{1,64}}=[^\r\n\"'\\]+)"),
+    ("sig", r"sig(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{16,})"),
+)
+
+#: The same, for commands and .netrc, where case matters: -p is a password to mysql, and -P a port.
+_COMMANDS = (
     ("curl", rf"curl\b[^\n]{{0,500}}?[ \"'](?:-u|--user)(?:{_NEXT_WORD})?[^\s:\"']{{0,128}}:{_WORD}"),
     ("mysql", rf"mysql(?:dump|admin)?[ \"'][^\n|;&]{{0,200}}?(?<=[ \"'])-p{_WORD}"),
     ("sshpass", rf"sshpass{_NEXT_WORD}-p(?:{_NEXT_WORD})?{_WORD}"),
     ("docker login", rf"docker login [^\n|;&]{{0,200}}?(?<= )-p{_NEXT_WORD}{_WORD}"),
     ("redis-cli", rf"redis-cli [^\n|;&]{{0,200}}?(?<= )-a{_NEXT_WORD}{_WORD}"),
     ("machine ", rf"machine \S{{1,256}} login \S{{1,256}} password {_WORD}"),
-    ("sig", r"sig(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{16,})"),
 )
 
 #: Every secret name has one of these in it.
@@ -46,7 +54,7 @@ _VALUE = rf"(?P<link>{_LINK})(?:{_QUOTED}|{_BARE})"
 
 #: What stands where a secret would: a variable, a template's slot, a mask, a path, a URL, a version or a pattern.
 _STAND_IN = (
-    r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z0-9_]+\Z|%[s(]|%\w+%|[{<\[(]|.*(?:\*\*\*|\.\.\.|\{\w*\}|\$\{)|[xX*.]+\Z|--?[a-z]"
+    r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z0-9_]+\Z|%[s(]|%\w+%|[{<\[(]|.*(?:\*\*\*|\\\*|\.\.\.|\{\w*\}|\$\{)|[xX*.]+\Z|--?[a-z]"
     r"|(?:~|\.{0,2})/[\w.-]+/[a-z_./-]*\Z|[a-z]+://|[\^~<>=v]*\d+\.[\dx*]+(?:\.[\dx*]+|\Z)|\W+\Z|#[0-9a-fA-F]{6}\Z|[A-Z]+(?:_[A-Z]+)+\Z"
 )
 _CODE = r"[!&*@]?[A-Za-z_$][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#])"
@@ -63,14 +71,19 @@ def find_by_label(text: str) -> Iterator[Secret]:
     """Yield each secret that follows its name, or has a secret's place in a URL, a header or a command."""
     # Offsets must hold for both, and this is the one letter whose lower case is longer.
     lower = text.replace("\u0130", "i").lower()
-    for literal, pattern in _PLACES:
-        if literal in lower and (literal != "://" or "@" in lower):
-            for match in re.finditer(pattern, lower):
-                if not _stands_in(text[match.start(1) : match.end(1)]):
-                    yield Secret(match.start(), *match.span(1))
+    yield from _in_places(_PLACES, lower, text)
+    yield from _in_places(_COMMANDS, text, text)
     for stem in _STEMS:
         if stem in lower:
             yield from _after_names(stem, text, lower)
+
+
+def _in_places(places: Iterable[tuple[str, str]], searched: str, text: str) -> Iterator[Secret]:
+    for literal, pattern in places:
+        if literal in searched:
+            for match in re.finditer(pattern, searched):
+                if not _stands_in(text[match.start(1) : match.end(1)]):
+                    yield Secret(match.start(), *match.span(1))
 
 
 def _after_names(stem: str, text: str, lower: str) -> Iterator[Secret]:
@@ -125,8 +138,8 @@ def _is_secret(name: str, lead: str, match: re.Match[str]) -> bool:
         return _is_generated(value, 16)
     if is_password_name(name) or name.lower().endswith("secret"):
         return _is_password(value, is_literal, match)
-    if match["link"] == "=" and (is_setting or is_flag):
-        return len(value) >= 6 and _is_password(value, is_literal, match)
+    if match["link"] == "=" and (is_setting or is_flag) and len(value) >= 6:
+        return _is_password(value, is_literal, match)
     return _is_generated(value, 6) or (is_literal and _is_made_up_token(name, value))
 
 
@@ -147,7 +160,8 @@ def _is_made_up_token(name: str, value: str) -> bool:
     """Whether a value that a person may have typed is a token. A lexer's, such as INT32, is not."""
     if not re.fullmatch(r"(?=.*[a-z])(?=.*\d)[\w.+/=-]+", value):
         return False
-    return name.lower() != "token" or len(value) >= 12 or not value.islower()
+    shortest = 12 if name.lower() == "token" else 6
+    return len(value) >= shortest or not value.islower()
 
 
 def _is_prose(value: str, match: re.Match[str]) -> bool:

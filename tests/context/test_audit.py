@@ -16,7 +16,7 @@ def test_the_audit_says_what_loads_why_and_at_what_cost(project):
         "lazy: 10 bytes in 1 file",
         "not measured: ~/mine.md (outside the repository)",
         "No context files for gemini-cli.",
-        "62 bytes in AGENTS.md, CLAUDE.md (claude-code, copilot): Run the tests",
+        "62 bytes in AGENTS.md, CLAUDE.md (claude-code, cursor, copilot): Run the tests",
         "CLAUDE.md: @gone.md (no such file)",
     )
 
@@ -79,3 +79,11 @@ def test_fix_refuses_a_file_with_uncommitted_changes(project, files, state):
 @pytest.mark.parametrize("arguments", [["--brackets"], ["--fix", "--format", "html"], ["--host", "vim"], ["gone"]])
 def test_bad_usage_exits_2(project, arguments):
     project.cli("context", *arguments).exits(2, "Error")
+
+
+def test_a_projects_mcp_servers_are_listed_as_not_measured(project, files):
+    files({".mcp.json": '{"mcpServers": {"browser": {"command": "node"}, "db": {}}}', ".cursor/mcp.json": "{"})
+    project.cli("context").passes(
+        "not measured: .mcp.json (MCP servers: browser, db; gate each with: output-economy init --mcp -- COMMAND)",
+        "not measured: .cursor/mcp.json (it may name MCP servers, and cannot be read)",
+    )

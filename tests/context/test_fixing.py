@@ -202,3 +202,9 @@ def test_layout_alone_keeps_every_word_in_order(text):
     assert rewritten(plain) == plain
     assert len(plain) <= len(text)
     assert not Counter(words_in(text)) - Counter(words_in(rewritten(text, brackets=True)))
+
+
+def test_cr_line_ends_are_kept(fixed):
+    assert fixed({"CLAUDE.md": f"A\n\n\n\n{PADDED}".replace("\n", "\r")}) == {
+        "CLAUDE.md": f"A\n\n{TIGHT}".replace("\n", "\r")
+    }

@@ -22,6 +22,7 @@ def judged(project, files):
     "text",
     [
         FORM.format("- Added the parser."),
+        FORM.format("- Added the parser.").replace("\n", "\r"),
         "\ufeff" + FORM.format("### Parser\n- [x] Added it.").replace("\n", "\r\n"),
         "Done: the parser\nOpen: retries\nWorktrees: none\nBlockers: none\n",
         "**Done**\n- The parser\n\n**Open:** retries\n\n- **Worktree**: n/a\n- **Blockers**: none\n",
@@ -29,7 +30,7 @@ def judged(project, files):
         "## 1. What is done\nThe parser\n## Open items\n- TODO: retry on 503\n## Active worktrees\n_None_\n"
         "\nBlockers\n---\n- CI is red because of this:\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_filled_handoff_passes_in_any_layout(judged, text):
     assert judged(text).problems == ()

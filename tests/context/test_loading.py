@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -26,7 +27,7 @@ def test_each_host_reads_its_own_files(files, loaded):
     assert {host: (paths(loaded(host).eager), paths(loaded(host).lazy)) for host in HOSTS} == {
         "claude-code": (["CLAUDE.md", ".claude/CLAUDE.md"], ["web/CLAUDE.md"]),
         "codex": (["AGENTS.md"], ["web/AGENTS.md"]),
-        "cursor": (["AGENTS.md", ".cursorrules"], ["web/AGENTS.md"]),
+        "cursor": (["AGENTS.md", "CLAUDE.md", ".cursorrules"], [".claude/CLAUDE.md", "web/AGENTS.md", "web/CLAUDE.md"]),
         "copilot": (
             [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"],
             ["web/AGENTS.md", "web/CLAUDE.md"],
@@ -181,7 +182,7 @@ def test_committed_settings_change_what_loads(files, loaded):
     files(dict.fromkeys(["GEMINI.md", "AGENTS.md", "CLAUDE.md", ".claude/rules/old/a.md"], "A rule.\n"))
     files({".gemini/settings.json": '{ // Shared\n"url": "a://b", "context": {"fileName": ["AGENTS.md"]}}'})
     files({".claude/settings.json": '{"claudeMdExcludes": ["**/old/**", "CLAUDE.md"], "hooks": {"SessionStart": [1]}}'})
-    assert paths(loaded("gemini-cli").eager) == ["AGENTS.md"]
+    assert paths(loaded("gemini-cli").eager) == ["GEMINI.md", "AGENTS.md"]
     assert paths(loaded("claude-code").eager) == ["CLAUDE.md"]
     assert reasons(loaded("claude-code").unmeasured) == {".claude/settings.json": "the output of its SessionStart hook"}
 
@@ -209,11 +210,12 @@ def test_a_lazy_file_that_cannot_be_read_is_only_listed(files, loaded):
     assert paths(loaded("codex").unmeasured) == ["x/AGENTS.md"]
 
 
-def test_a_bom_and_crlf_change_nothing(files, loaded):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_bom_and_line_ends_change_nothing(files, loaded, end):
     contents = {"CLAUDE.md": "<!-- c -->\n@a.md\n", "a.md": "A\n", ".claude/rules/r.md": "---\npaths: src/**\n---\nR\n"}
     files(contents)
     clean = loaded("claude-code")
-    files({path: "\ufeff" + text.replace("\n", "\r\n") for path, text in contents.items()})
+    files({path: "\ufeff" + text.replace("\n", end) for path, text in contents.items()})
     assert loaded("claude-code") == clean
 
 
@@ -226,11 +228,31 @@ def test_what_git_ignores_is_listed_and_not_measured(files, loaded):
     assert paths(context.unmeasured) == ignored
 
 
-def test_another_repository_is_listed_and_not_measured(project, files, loaded):
-    files({".claude/skills/d/SKILL.md": SKILL})
-    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},.claude/skills/d")
-    context = loaded("claude-code")
-    assert (context.eager, paths(context.unmeasured)) == ([], [".claude/skills/d"])
+def test_claude_code_falls_back_on_both_agents_files(files, loaded):
+    files({"AGENTS.md": "A\n", ".claude/AGENTS.md": "B\n"})
+    assert paths(loaded("claude-code").eager) == ["AGENTS.md", ".claude/AGENTS.md"]
+
+
+def test_skill_overrides_change_what_is_listed(files, loaded):
+    states = {"a": "on", "b": "name-only", "c": "user-invocable-only", "d": "off"}
+    files({f".claude/skills/{name}/SKILL.md": "---\ndescription: Deploys.\n---\n" for name in states})
+    files({".claude/settings.json": json.dumps({"skillOverrides": states})})
+    assert list(texts(loaded("claude-code").eager).values()) == ["a: Deploys.", "b"]
+
+
+def test_codex_rejects_a_skill_with_a_long_description(files, loaded):
+    files({f".agents/skills/{size}/SKILL.md": f"---\ndescription: {'x' * size}\n---\n" for size in (1024, 1025)})
+    (problem,) = loaded("codex").problems
+    assert "codex would reject .agents/skills/1025/SKILL.md" in problem
+    assert loaded("gemini-cli").problems == []
+
+
+def test_opencode_loads_the_instructions_of_its_settings(files, loaded):
+    files(dict.fromkeys(["AGENTS.md", "docs/a.md", "docs/b.txt", "web/docs/c.md"], "A rule.\n"))
+    files({"opencode.jsonc": '{"instructions": ["docs/*.md", "AGENTS.md", "gone.md", "https://a.invalid/r.md",],}'})
+    assert paths(loaded("opencode").eager) == ["AGENTS.md", "docs/a.md"]
+    assert paths(loaded("opencode", cwd="web").eager) == ["AGENTS.md", "docs/a.md", "web/docs/c.md"]
+    assert paths(loaded("opencode").unmeasured) == ["https://a.invalid/r.md"]
 
 
 def test_a_deleted_file_is_gone_before_git_is_told(project, files, loaded):
