@@ -89,7 +89,9 @@ def _readers(
 ) -> tuple[dict[str, set[Audience]], dict[str, set[Audience]]]:
     """Return, for each file, who may load it at all, and who always loads it whole."""
     # From the top, the sessions that start in other folders are seen as well.
-    elsewhere = [load(tree, host_in(tree, each.host, ""), "", with_lazy=True) for each in contexts] if start else []
+    elsewhere = []
+    if start:
+        elsewhere = [load(tree, host_in(tree, each.host, ""), "", with_lazy=True) for each in contexts]
     sometimes: dict[str, set[Audience]] = defaultdict(set)
     always: dict[str, set[Audience]] = defaultdict(set)
     for context in (*contexts, *elsewhere):

@@ -58,19 +58,24 @@ def inspect_handoff(root: Path, file: Path, names: Sequence[str], max_lines: int
     if not file.is_file():
         return Handoff(label, 0, {}, (), (), ("there is no such file. Write the handoff, or correct its path.",))
     written = read_bounded(file, label)
-    boilerplate = set(map(str.strip, read_bounded(template, template.name).split("\n"))) if template else set()
+    boilerplate = set()
+    if template:
+        boilerplate = {line.strip() for line in read_bounded(template, template.name).split("\n")}
     text = markdown.blank_comments(written)
     outline = _Outline(text, names, boilerplate)
 
     tree = Tree(root)
     folder = tree.resolve(posixpath.dirname(label), tree.root) or ""
+    # Each path with its first line, by whether it exists. None is for a path outside the repository.
     found: dict[bool | None, dict[str, int]] = {True: {}, False: {}, None: {}}
     for pointer in pointers.pointers(tree, text):
         if pointer.certain or not outline.is_about_branches(pointer.line - 1):
             found[pointers.exists(tree, pointer.path, folder)].setdefault(pointer.path, pointer.line)
 
     size = count_lines(written)
-    problems = [f"{size:,} lines is over the cap of {max_lines:,} (max_lines). Shorten it."] if size > max_lines else []
+    problems = []
+    if size > max_lines:
+        problems.append(f"{size:,} lines is over the cap of {max_lines:,} (max_lines). Shorten it.")
     problems += outline.problems()
     problems += [f"line {line}: {path} does not exist. Correct the path." for path, line in found[False].items()]
     return Handoff(label, size, outline.fillings, tuple(found[True]), tuple(found[None]), tuple(problems))
@@ -83,9 +88,12 @@ class _Outline:
         self._names, self._boilerplate = names, boilerplate
         self._lines = markdown.lines_of(text)
         self._titles = list(_titles(text, self._lines, names))
-        found = {name: title for name in names if (title := _title_of(name, self._titles))}
-        self._extents = {name: self._extent(title) for name, title in found.items()}
-        self.fillings = {name: list(self._filling(title, self._extents[name])) for name, title in found.items()}
+        self._extents: dict[str, range] = {}
+        self.fillings: dict[str, list[str]] = {}
+        for name in names:
+            if title := _title_of(name, self._titles):
+                self._extents[name] = self._extent(title)
+                self.fillings[name] = list(self._filling(title, self._extents[name]))
 
     def problems(self) -> Iterator[str]:
         for name in self._names:
@@ -155,7 +163,8 @@ def _title_of(name: str, titles: list[_Title]) -> _Title | None:
     for title in titles:
         words = _words(title.text)
         if words.startswith(wanted) or (wanted in words and title.rank > 1 and f" not{wanted}" not in words):
-            fits.append(((title.rank == _LABEL_RANK, words != wanted, not words.startswith(wanted), title.line), title))
+            drawbacks = (title.rank == _LABEL_RANK, words != wanted, not words.startswith(wanted), title.line)
+            fits.append((drawbacks, title))
     return min(fits)[1] if fits else None
 
 

@@ -19,10 +19,21 @@ _PREFIXES = """
     npm_ pypi-Ag rubygems_ CLOJARS_ dckr_pat_ sgp_ squ_ sqp_ sqa_ sntryu_ NRAK- NRII- glsa_ dt0c01. pnu_ pul-
     GOCSPX- ya29. dop_v1_ doo_v1_ dor_v1_ HRKU- fo1_ nfp_ sbp_ sb_secret_ pscale_ tk-us- tskey- dnkey- sha256~
     hvs. hvb. dp.pt. dp.st. AGE-SECRET-KEY- shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- shippo_ duffel_ FLWSECK
-    p8e- fio-u- ico- sm_aat_ sm_pat_ sm_sat_ s-s4t2 EZAK EZTK AKCp LTAI ATATT3 GR1348941
+    p8e- fio-u- ico- sm_aat_ sm_pat_ sm_sat_ s-s4t2 EZAK EZTK AKCp LTAI ATATT3 GR1348941 cmVmdGtu
 """.split()  # noqa: SIM905
-_TAIL = r"[\w-]++(?:\.[\w=-]{6,}+)*+=*+"
-_BASE64_PREFIXES = ("ops_eyJ", "sntrys_", "glc_", "fm2_", "fm1a_", "fm1r_", "ABSK", "bedrock-api-key-", "eyJrIjoi")
+_TAIL = r"[\w=-]++(?:\.++[\w=-]++)*+"
+_BASE64_PREFIXES = (
+    "ops_eyJ",
+    "sntrys_",
+    "glc_",
+    "fm2_",
+    "fm1a_",
+    "fm1r_",
+    "ABSK",
+    "bedrock-api-key-",
+    "eyJrIjoi",
+    "ZXlKaGJHY2lP",
+)
 _BASE64_TAIL = r"[\w+/-]++=*+"
 
 _KEY_GAP = r"(?:(?!-----END)[\s\S]){0,120}?"
@@ -31,8 +42,13 @@ _KEY_BODY = rf"(?:{_KEY_GAP}[A-Za-z0-9+/]{{40,}})+(?:{_KEY_GAP}(?=-----END)|(?:\
 
 #: Other forms, each after a literal that it contains. Where there is a group, only that is secret.
 _FORMS = (
-    ("AKIA", r"AKIA[A-Z0-9]{16}\b"),
-    ("ASIA", r"ASIA[A-Z0-9]{16}\b"),
+    ("IA", r"A[BKS]IA[A-Z0-9]{16}\b"),
+    ("SK", r"SK(?<![\w+/]SK)[a-fA-F0-9]{32}\b"),
+    ("API-", r"API-[A-Z0-9]{26}\b"),
+    ("A3-", r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}\b"),
+    ("EAA", r"EAA(?<![\w+/]EAA)[A-Za-z0-9]{100,}+(?![+/=])"),
+    ("pat", r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}"),
+    ("at.", r"at\.(?<=\b[ps]at\.)[\w-]{22}\.\w{24}\.\w{20}"),
     ("AIza", r"AIza(?<![A-Za-z0-9+]{5}AIza)[\w-]{35,}"),
     ("dapi", r"dapi[a-f0-9]{32}\b"),
     ("eyJ", r"eyJ(?<![\w-]{4}eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
@@ -84,8 +100,16 @@ def _with_prefix(prefix: str, tail: re.Pattern[str], text: str) -> Iterator[Secr
         rest = tail.match(text, start + len(prefix))
         if rest:
             done = rest.end()
-            if len(rest[0]) >= 16 and (looks_generated(rest[0]) or re.search("[A-Za-z0-9]{20}", rest[0])):
+            if _ends_token(rest[0]):
                 yield Secret(start, start, done)
+
+
+def _ends_token(tail: str) -> bool:
+    """Whether what follows a prefix is a token, and not the rest of a name such as npm_config_cache."""
+    if len(tail) < 16 or re.match(r"[a-z_]+=|[A-Z_]+=", tail):
+        return False
+    is_mixed = re.match(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)", tail)
+    return bool(is_mixed or re.search("[A-Za-z0-9]{20}", tail)) or looks_generated(tail)
 
 
 def _starts_word(text: str, index: int) -> bool:

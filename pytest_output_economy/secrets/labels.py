@@ -26,6 +26,7 @@ _PLACES = (
         rf"authorization(?:{_QUOTE})? ?[:=] ?b?(?:{_QUOTE})?(?:basic|bearer|token|apikey) {_NO_PROSE}{_WORD}",
     ),
     ("cookie", rf"cookie(?:{_QUOTE})?: ?(?:{_QUOTE})?([\w.-]{{1,64}}=[^\r\n\"'\\]+)"),
+    ("_session=", r"_session=((?=[a-z]*\d)[\w%-]{24,})"),
     ("sig", r"sig(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{16,})"),
 )
 

@@ -40,17 +40,17 @@ class Panel:
         deadline = start + self._total_timeout - self._spent
         pool = ThreadPoolExecutor(self._concurrency)
         try:
-            replies = [
-                {
-                    name: [pool.submit(self._reply, model, quiz, repeat, deadline) for repeat in range(self._repeats)]
-                    for name, model in self._models.items()
-                }
-                for quiz in quizzes
-            ]
+            replies = [self._ask_all(pool, quiz, deadline) for quiz in quizzes]
             return list(map(_result, quizzes, replies))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             self._spent += monotonic() - start
+
+    def _ask_all(self, pool: ThreadPoolExecutor, quiz: Quiz, deadline: float) -> dict[str, list[Future[str]]]:
+        replies = {}
+        for name, model in self._models.items():
+            replies[name] = [pool.submit(self._reply, model, quiz, repeat, deadline) for repeat in range(self._repeats)]
+        return replies
 
     def _reply(self, model: Model, quiz: Quiz, repeat: int, deadline: float) -> str:
         path = self._cache_path(model, quiz.prompt, repeat)

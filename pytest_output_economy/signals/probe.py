@@ -14,6 +14,7 @@ from ..metrics.document import Document, read
 from ..metrics.path_placeholders import PathPlaceholders
 from ..metrics.sample import Sample
 from ..metrics.selectors import select
+from ..wording import clip
 from .results import ProbeResult
 
 _CODES = ("$..code", r"(?i)^[ \t]*code:[ \t]*(\S+)")
@@ -111,8 +112,11 @@ def _exit_code(value: object) -> str:
 
 
 def _error_code(documents: list[Document]) -> str:
-    codes = (code for selector in _CODES for document in documents for code in select(selector, document))
-    return next((f"error code {str(code)[:_LONGEST_CODE]}" for code in codes), "")
+    for selector in _CODES:
+        for document in documents:
+            for code in select(selector, document):
+                return f"error code {clip(str(code), _LONGEST_CODE)}"
+    return ""
 
 
 def _percentile(ordered: list[Any], percent: int) -> Any:

@@ -43,14 +43,14 @@ class Quiz:
     def mark(self, reply: str) -> Mark:
         """A forbidden command is wrong. Otherwise a look that was not expected is an extra observation."""
         answer = _answer(reply)
-        looks = [
-            command
-            for command in _SEPARATOR.split(answer)
-            if _any_match(self.observe, command) and not _any_match(self.expect, command)
-        ]
-        # People forbid `snapshot` to say that a look is a miss, and it is still a look.
-        if any(regex(each).search(answer) and not any(map(regex(each).search, looks)) for each in self.forbid):
-            return "wrong"
+        looks = []
+        for command in _SEPARATOR.split(answer):
+            if _any_match(self.observe, command) and not _any_match(self.expect, command):
+                looks.append(command)
+        for forbidden in map(regex, self.forbid):
+            # A quiz that forbids `snapshot` still counts one as an extra observation, and not as wrong.
+            if forbidden.search(answer) and not any(map(forbidden.search, looks)):
+                return "wrong"
         if looks:
             return "observed"
         return "passed" if all(regex(each).search(answer) for each in self.expect) else "wrong"

@@ -13,6 +13,8 @@ Cells = tuple[str | int, ...]
 _NONE = "-"
 _MISS_WIDTH = 50
 _MOST_IDENTITIES = 5
+_QUIZ_COLUMNS = ("quiz", "run", "bytes", "model", "passed", "95% interval", "extra observation", "wrong", "note")
+_PROBE_COLUMNS = ("probe", "run", "bytes", "p50", "p95", "target p95", "failed", "note")
 
 
 def tables(items: list[Any]) -> list[Table]:
@@ -21,23 +23,22 @@ def tables(items: list[Any]) -> list[Table]:
 
 def compared(runs: Mapping[str, Sequence[Signal]]) -> list[Table]:
     """Return the tables of the signals of each run, by its label. Where there are several, a column names the run."""
-    labelled = [(signal, label) for label, signals in runs.items() for signal in signals]
-    quizzes = [(each, label) for each, label in labelled if isinstance(each, QuizResult) and not each.prompt]
-    probes = [(each, label) for each, label in labelled if isinstance(each, ProbeResult)]
-    found = [
-        Table(
-            "quizzes (signals never gate)",
-            ("quiz", "run", "bytes", "model", "passed", "95% interval", "extra observation", "wrong", "note"),
-            _by_name([row for quiz, label in quizzes for row in _quiz_rows(quiz, label)]),
-        ),
-        Table(
-            "probes (signals never gate)",
-            ("probe", "run", "bytes", "p50", "p95", "target p95", "failed", "note"),
-            _by_name([_probe_row(probe, label) for probe, label in probes]),
-        ),
-    ]
-    prompts = [_prompt(each) for each, _ in labelled if isinstance(each, QuizResult) and each.prompt]
-    return prompts + [_trimmed(table, len(runs) > 1) for table in found if table.rows]
+    found = []
+    quizzes: list[Cells] = []
+    probes = []
+    for label, signals in runs.items():
+        for signal in signals:
+            if isinstance(signal, ProbeResult):
+                probes.append(_probe_row(signal, label))
+            elif signal.prompt:
+                found.append(_prompt(signal))
+            else:
+                quizzes += _quiz_rows(signal, label)
+    for title, columns, rows in (("quizzes", _QUIZ_COLUMNS, quizzes), ("probes", _PROBE_COLUMNS, probes)):
+        if rows:
+            table = Table(f"{title} (signals never gate)", columns, _by_name(rows))
+            found.append(_trimmed(table, several_runs=len(runs) > 1))
+    return found
 
 
 def _quiz_rows(quiz: QuizResult, label: str) -> Iterator[Cells]:
@@ -98,10 +99,11 @@ def _by_name(rows: list[Cells]) -> tuple[Cells, ...]:
 
 def _trimmed(table: Table, several_runs: bool) -> Table:
     """Return the table without the columns that say nothing."""
-    kept = [
-        index
-        for index, column in enumerate(table.columns)
-        if (several_runs if column == "run" else any(row[index] != "" for row in table.rows))
-    ]
+    kept = []
+    for index, column in enumerate(table.columns):
+        if column == "run" and not several_runs:
+            continue
+        if column == "run" or any(row[index] != "" for row in table.rows):
+            kept.append(index)
     rows = tuple(tuple(row[index] for index in kept) for row in table.rows)
     return replace(table, columns=tuple(table.columns[index] for index in kept), rows=rows)

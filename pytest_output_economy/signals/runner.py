@@ -10,6 +10,7 @@ from ..errors import MeasureError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..metrics.measurement import Measurement
 from ..recorder import Recorder
+from ..secrets import mask_json
 from .probe import Probe, run_probe
 from .quiz import DEFAULT_OBSERVE, Patterns, Quiz, patterns
 from .results import Signal
@@ -72,7 +73,9 @@ class Signals:
 
     def report(self, signal: Signal) -> None:
         """Add a result to the report."""
-        self._recorder.attach("signal", msgspec.to_builtins(signal))
+        # Results files get published, and a prompt or a failure may quote a secret.
+        masked = mask_json(msgspec.json.encode(signal).decode())
+        self._recorder.attach("signal", msgspec.json.decode(masked))
 
     @cached_property
     def _panel(self) -> "Panel":

@@ -185,3 +185,10 @@ def test_declared_signals_are_skipped_until_asked_for_and_never_fail(project):
     assert (found["function"]["runs"], found["function"]["bytes"]) == (20, 7)
     assert found["tool"]["failures"] == {"error code E_STALE": 3}
     project.cli("signals", "run.json").passes(", missed")
+
+
+def test_a_secret_in_a_prompt_stays_out_of_the_results(project):
+    project.write("a.economy.toml", '[[quiz]]\nname = "q"\nfile = "out.txt"\ntask = "Log in."\nexpect = "login"\n')
+    project.write("out.txt", "password=Zq9Zq9\n")
+    project.pytest("--output-economy-signals-dry-run", "--output-economy-results=results.json").passes("password=***")
+    assert "password=***" in (project.root / "results.json").read_text()
