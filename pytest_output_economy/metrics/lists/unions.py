@@ -22,6 +22,13 @@ class FlatSchema(NamedTuple):
     default: str = ""
 
 
+class OneOf(dict[str, Any]):
+    """The part, with no keywords, that says that a case must not match another of these branches."""
+
+    def __init__(self, branches: list[FlatSchema]) -> None:
+        self.branches = branches
+
+
 _ANYTHING = FlatSchema([()])
 
 
@@ -41,6 +48,8 @@ class Flattener:
 
     def flatten(self, schemas: list[Any]) -> FlatSchema:
         """Return what satisfies all of `schemas`, which are parts of the root."""
+        if len(schemas) == 1 and isinstance(schemas[0], dict) and _COMBINING.isdisjoint(schemas[0]):
+            return _own_keywords(schemas[0])
         for schema in schemas:
             self._visit(schema)
         return _all_of([self._result(schema) for schema in schemas])
@@ -73,6 +82,8 @@ class Flattener:
             branches = [self._result(each) for each in member(schema, keyword, list)]
             if branches:
                 factors.append(_any_of(branches))
+            if keyword == "oneOf" and len(branches) > 1:
+                factors.append(FlatSchema([(OneOf(branches),)]))
         return _all_of(factors)
 
     def _conjuncts(self, schema: dict[str, Any]) -> list[Any]:
@@ -154,7 +165,7 @@ def _product(left: list[Case], right: list[Case]) -> list[Case]:
 
 
 def _distinct(cases: list[Case]) -> list[Case]:
-    """Drop repeats. Unions of unions can multiply without end, so of too many cases keep just enough to show each part."""
+    """Drop repeats. Unions can multiply without end, so of too many cases keep just enough to show each part."""
     by_parts: dict[frozenset[int], Case] = {}
     for case in cases:
         parts = {id(part): part for part in case}
