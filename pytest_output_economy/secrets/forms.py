@@ -9,7 +9,8 @@ from .looks import looks_generated
 #: The longest secret that is sure to be masked whole.
 LONGEST = 16_384
 KEY_BEGINS = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-_SHORTEST = 20
+_SHORTEST_TAIL = 16
+_ONLY_WORDS = bytes.maketrans(b"\"'`()[]{}<>,;:/\\?&@#*|+", b" " * 23)
 
 #: What services put before their tokens. A token is one of these and 16 or more characters that look generated.
 _PREFIXES = """
@@ -72,11 +73,14 @@ class Secret(NamedTuple):
 
 def find_by_form(text: str) -> Iterator[Secret]:
     """Yield each token, key or webhook of a known form."""
-    if len(text) < _SHORTEST:
+    if len(text) <= _SHORTEST_TAIL:
         return
-    for prefixes, tail in ((_PREFIXES, _TAIL), (_BASE64_PREFIXES, _BASE64_TAIL)):
+    # Looking for each prefix in the long words alone is several times as quick as in the whole text.
+    words = text.encode("ascii", "replace").translate(_ONLY_WORDS).split()
+    long_words = b" ".join({word for word in words if len(word) > _SHORTEST_TAIL}).decode()
+    for prefixes, searched, tail in ((_PREFIXES, long_words, _TAIL), (_BASE64_PREFIXES, text, _BASE64_TAIL)):
         for prefix in prefixes:
-            if prefix in text:
+            if prefix in searched:
                 yield from _with_prefix(prefix, re.compile(tail, re.ASCII), text)
     for literal, pattern in _FORMS:
         if literal in text:
@@ -106,7 +110,7 @@ def _with_prefix(prefix: str, tail: re.Pattern[str], text: str) -> Iterator[Secr
 
 def _ends_token(tail: str) -> bool:
     """Whether what follows a prefix is a token, and not the rest of a name such as npm_config_cache."""
-    if len(tail) < 16 or re.match(r"[a-z_]+=|[A-Z_]+=", tail):
+    if len(tail) < _SHORTEST_TAIL or re.match(r"[a-z_]+=|[A-Z_]+=", tail):
         return False
     is_mixed = re.match(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)", tail)
     return bool(is_mixed or re.search("[A-Za-z0-9]{20}", tail)) or looks_generated(tail)

@@ -6,7 +6,7 @@ Source code has the same names before values that are no secret, so the value ha
 import re
 from collections.abc import Iterable, Iterator
 
-from .forms import LONGEST, Secret, occurrences
+from .forms import LONGEST, Secret
 from .looks import looks_generated
 from .names import is_password_name, is_secret_name, may_be_secret_key
 
@@ -89,9 +89,9 @@ def _in_places(places: Iterable[tuple[str, str]], searched: str, text: str) -> I
 
 def _after_names(stem: str, text: str, lower: str) -> Iterator[Secret]:
     done = 0
-    for index in occurrences(stem, lower):
-        rest = re.compile(_NAME_END).match(text, index + len(stem))
-        if index < done or not rest:
+    for rest in re.finditer(stem + _NAME_END, lower):
+        index = rest.start()
+        if index < done:
             continue
         before = text[max(index - _LONGEST_NAME, 0) : index]
         start = index - len(before) + _name_start(before)
