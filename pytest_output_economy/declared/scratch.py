@@ -10,6 +10,7 @@ from ..capture.command import run
 from ..capture.process import CaptureFailed, tail
 from ..errors import InputError
 from ..recorder import Recorder
+from ..secrets import treat_as_secret
 from .sources import Declaration, picked
 
 # Only where an entry says what to run or read: in a selector, braces are a regular expression's.
@@ -62,6 +63,7 @@ def _meaning(placeholder: re.Match[str], here: Path, scratch: Path | None) -> st
     if variable := placeholder[1]:
         if variable not in os.environ:
             raise InputError(f"{placeholder[0]}: the variable {variable} is not set.")
+        treat_as_secret(variable)
         return os.environ[variable]
     if placeholder[0] == "{here}":
         return str(here)
