@@ -10,7 +10,9 @@ from typing import IO
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..files import StrPath
 from .environment import Overrides
-from .process import DEFAULT_TIMEOUT, MAX_BYTES, CaptureFailed, Process, chunks, end_group, start, tail, words_of
+from .excerpt import tail
+from .process import DEFAULT_TIMEOUT, MAX_BYTES, CaptureFailed, Process, chunks, end_group, start, words_of
+from .watchdog import WATCHDOG
 
 
 def run(
@@ -40,6 +42,7 @@ def run(
     if problem:
         end_group(process)
         raise CaptureFailed(f"{words[0]} {problem}{tail('stderr', stderr.data) or tail('stdout', stdout.data)}")
+    WATCHDOG.release(process.pid)  # Later commands may need a daemon that this one started.
     return subprocess.CompletedProcess(words, process.returncode, stdout.text(), stderr.text())
 
 

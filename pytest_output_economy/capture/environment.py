@@ -46,15 +46,22 @@ _REMOVED = re.compile(
 
 def steady_environment(overrides: Overrides | None = None) -> dict[str, str]:
     """Return the variables to start a process with."""
-    inherited = {name: value for name, value in os.environ.items() if not _REMOVED.fullmatch(name)}
-    merged = {**inherited, **_FIXED, "PATH": _search_path(), **(overrides or {})}
-    return {name: os.fspath(value) for name, value in merged.items() if value is not None}
+    environment = {name: value for name, value in os.environ.items() if not _REMOVED.fullmatch(name)}
+    environment.update(_FIXED, PATH=_search_path())
+    for name, value in (overrides or {}).items():
+        if value is None:
+            environment.pop(name, None)
+        else:
+            environment[name] = os.fspath(value)
+    return environment
 
 
 def _search_path() -> str:
     """Return PATH with this Python's programs on it, so that `.venv/bin/pytest` finds the tool installed beside it."""
     folders, own = os.get_exec_path(), sysconfig.get_path("scripts")
     if own not in folders:
-        # Another environment that someone activated holds the tool that they mean.
-        folders.insert(len(folders) if "VIRTUAL_ENV" in os.environ else 0, own)
+        if "VIRTUAL_ENV" in os.environ:
+            folders.append(own)  # Someone activated another environment, so its tools come first.
+        else:
+            folders.insert(0, own)
     return os.pathsep.join(folders)

@@ -16,14 +16,14 @@ from ..errors import CheckFailed, InputError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..files import StrPath
 from .environment import Overrides, steady_environment
+from .excerpt import tail as tail
+from .watchdog import WATCHDOG
 
 Process = subprocess.Popen[bytes]
 
 DEFAULT_TIMEOUT = 60.0
 #: The most that one stream of a command, or one message of a server, may hold.
 MAX_BYTES = 64 * 1024 * 1024
-TAIL_BYTES = 2000
-_TAIL_LINES = 12
 
 
 class CaptureFailed(CheckFailed):
@@ -31,6 +31,7 @@ class CaptureFailed(CheckFailed):
 
 
 def words_of(argv: Sequence[StrPath]) -> list[str]:
+    """Return a user's command as strings, or raise InputError."""
     is_list = isinstance(argv, list | tuple) and all(isinstance(word, str | os.PathLike) for word in argv)
     if not is_list or not argv:
         raise InputError('Give the command as a list of strings, as in ["mytool", "--help"]. No shell is used.')
@@ -38,23 +39,29 @@ def words_of(argv: Sequence[StrPath]) -> list[str]:
 
 
 def start(words: list[str], cwd: StrPath | None, env: Overrides | None, stdin: int = subprocess.PIPE) -> Process:
-    """Start a program with the steady environment, and with pipes for its output."""
+    """Start a program with the steady environment, and with pipes for its output.
+
+    Its group ends with this process, unless `end_group` or `WATCHDOG.release` comes first.
+    """
     if cwd is not None and not Path(cwd).is_dir():
         raise InputError(f"cannot run {words[0]} in {cwd}: there is no such folder.")
     environment = steady_environment(env)
     if sys.platform == "win32":
         # CreateProcess looks at neither PATHEXT (npx.cmd), nor the new PATH, nor the new folder.
-        program = str(Path(cwd or "", words[0])) if Path(words[0]).name != words[0] else words[0]
+        program = _from_folder(words[0], cwd)
         words = [shutil.which(program, path=environment.get("PATH")) or program, *words[1:]]
     pipe = subprocess.PIPE
+    WATCHDOG.start()
     try:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             words, cwd=cwd, env=environment, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
         )
     except FileNotFoundError:
         raise InputError(f"cannot run {words[0]}: {_why_not_found(words[0], cwd, environment)}") from None
     except (OSError, ValueError) as error:
         raise InputError(f"cannot run {words[0]}: {getattr(error, 'strerror', error)}.") from None
+    WATCHDOG.watch(process.pid)
+    return process
 
 
 def end_group(process: Process) -> None:
@@ -65,6 +72,7 @@ def end_group(process: Process) -> None:
         # macOS refuses to signal a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+    WATCHDOG.release(process.pid)
     process.wait()
 
 
@@ -75,16 +83,18 @@ def chunks(pipe: IO[bytes] | None) -> Iterator[bytes]:
         yield from iter(partial(pipe.read1, 1 << 16), b"")
 
 
-def tail(stream: str, data: bytes | bytearray) -> str:
-    """Return the last lines of a stream, to follow a message; nothing if it is empty."""
-    lines = data[-TAIL_BYTES:].decode(errors="replace").strip().splitlines()[-_TAIL_LINES:]
-    return "\n  ".join([f"\nIts {stream} ends:", *lines]) if lines else ""
-
-
 def _why_not_found(program: str, cwd: StrPath | None, environment: dict[str, str]) -> str:
-    is_path = Path(program).name != program
-    if shutil.which(Path(cwd or "", program) if is_path else program, path=environment.get("PATH")):
+    if shutil.which(_from_folder(program, cwd), path=environment.get("PATH")):
         return "the interpreter on its #! line does not exist."
     if " " in program:
         return "there is no such program. Give each word separately: no shell is used."
-    return "there is no such file. Build it, or correct the path." if is_path else "it is not on PATH. Install it."
+    if Path(program).name == program:
+        return "it is not on PATH. Install it."
+    return "there is no such file. Build it, or correct the path."
+
+
+def _from_folder(program: str, cwd: StrPath | None) -> str:
+    """Return a path as it is seen from `cwd`. A bare name stays, to be looked up on PATH."""
+    if Path(program).name == program:
+        return program
+    return os.path.join(cwd or "", program)  # noqa: PTH118  (Path would drop the ./ that makes it a path)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,10 +18,14 @@ _LISTINGS = {"tools": True, "instructions": True, "prompts": False, "resources":
 
 
 def run_mcp(recorder: Recorder, entry: Declaration, folder: Path) -> None:
+    """Check each surface of the `entry`, over one connection. Its paths start at `folder`."""
     listings = [name for name, default in _LISTINGS.items() if entry.get(name, default) is not False]
-    names = Counter([*listings, *(call["name"] for call in entry.get("calls", ()))])
-    if repeated := [name for name, times in names.items() if times > 1]:
-        raise InputError(f"two of its surfaces are named {entry['name']}.{repeated[0]}. Give the call another name.")
+    taken = set(listings)
+    for call in entry.get("calls", ()):
+        if call["name"] in taken:
+            surface = f"{entry['name']}.{call['name']}"
+            raise InputError(f"two of its surfaces are named {surface}. Give the call another name.")
+        taken.add(call["name"])
     problems = []
     with server_of(entry, folder) as server:
         # One failed check must not hide the others, nor leave them unmeasured.
@@ -37,8 +40,13 @@ def run_mcp(recorder: Recorder, entry: Declaration, folder: Path) -> None:
 
 def _surfaces(server: Server, entry: Declaration, listings: list[str]) -> Iterator[tuple[str, object, Declaration]]:
     for name in listings:
-        value = server.instructions if name == "instructions" else getattr(server, name)()
-        yield name, value, entry[name] if isinstance(entry.get(name), dict) else {}
+        options = entry.get(name)
+        if not isinstance(options, dict):
+            options = {}
+        if name == "instructions":
+            yield name, server.instructions, options
+        else:
+            yield name, getattr(server, name)(), options
     for call in entry.get("calls", ()):
         if "tool" in call:
             reply = server.call(call["tool"], call.get("arguments"))

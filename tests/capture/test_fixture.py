@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-import mcp  # noqa: F401  (pytester would otherwise import the SDK anew for each run)
 import pytest
 
 

@@ -1,18 +1,22 @@
-"""Servers that are built on the SDK or on fastmcp: in this process, and over HTTP on a port of the test's own."""
+"""Servers that are built on SDK 1 or 2 or on fastmcp: in this process, and over HTTP on the test's own port."""
 
 import asyncio
+import json
 import socket
 import sys
 import threading
 from contextlib import asynccontextmanager, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Annotated
 
 import pytest
 import uvicorn
-from mcp.server.mcpserver import MCPServer
+from pydantic import Field
+from starlette.responses import JSONResponse
 
 from pytest_output_economy import CheckFailed, InputError, measure
 from pytest_output_economy.capture.mcp import connect
+from tests.capture.sdk import IS_SDK_2, Context, MCPServer
 
 
 def notes(kind=MCPServer, **options):
@@ -123,10 +127,126 @@ def test_a_server_that_fails_to_start_or_exits_is_named():
         connect(server, timeout=10).call("leave")
 
 
-@pytest.mark.parametrize("json_response", [False, True])
-def test_http_measures_the_same_as_in_process(json_response):
-    with served(notes().streamable_http_app(json_response=json_response)) as url:
-        assert survey(url) == survey(notes())
+@pytest.mark.parametrize("options", [{}, {"json_response": True}, {"stateless_http": True}])
+def test_http_measures_the_same_as_in_process(options):
+    app = notes().streamable_http_app(**options) if IS_SDK_2 else notes(**options).streamable_http_app()
+    with served(app) as url:
+        assert survey(url) == survey(url + "/") == survey(notes())
+
+
+def test_fastmcp_measures_the_same_over_http():
+    kind = pytest.importorskip("fastmcp").FastMCP
+    with served(notes(kind).http_app()) as url:
+        assert survey(url) == survey(notes(kind))
+
+
+@pytest.mark.filterwarnings("ignore:The roots capability is deprecated")
+def test_a_servers_own_requests_are_answered_in_this_process_and_over_http():
+    app = MCPServer("curious")
+
+    @app.tool()
+    async def roots(context: Context) -> str:
+        await context.session.send_ping()
+        return f"{len((await context.session.list_roots()).roots)} roots"
+
+    with served(app.streamable_http_app()) as url:
+        for target in (url, app):
+            with connect(target, capabilities=["roots"], timeout=20) as server:
+                assert server.call("roots").text == "0 roots"
+
+
+def test_what_is_read_with_credentials_is_private():
+    with served(notes().streamable_http_app()) as url:
+        private = []
+        for target, headers in [
+            (url, {}),
+            (url, {"X-Key": "k"}),
+            (f"{url}?k=1", {}),
+            (url.replace("//", "//a:b@"), {}),
+        ]:
+            with connect(target, headers=headers) as server:
+                private.append(server.tools().private)
+                assert server.instructions.private == private[-1]
+    assert private == [False, True, True, True]
+
+
+@pytest.mark.skipif(not IS_SDK_2, reason="SDK 1 has only the older handshake")
+def test_a_stateless_server_gets_the_headers_that_it_routes_by():
+    server = notes()
+
+    @server.tool()
+    def near(city: Annotated[str, Field(json_schema_extra={"x-mcp-header": "City"})]) -> str:
+        return city
+
+    app = server.streamable_http_app()
+
+    async def only_stateless(scope, receive, send):
+        if scope["type"] == "http" and b"mcp-method" not in dict(scope["headers"]):
+            refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": -32022, "message": "Unsupported version"}}
+            app_to_use = JSONResponse(refusal, 400)
+        else:
+            app_to_use = app
+        await app_to_use(scope, receive, send)
+
+    with served(only_stateless) as url, connect(url) as connected:
+        assert (connected.name, connected.call("near", city="Zürich").text) == ("notes", "Zürich")
+        assert connected.read("notes://index")["result"]["contents"][0]["text"] == "n1"
+
+
+@contextmanager
+def scripted(respond):
+    """Serve `respond(request, headers)`, which returns a status, headers and a body. A GET has no request."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+            status, headers, body = respond(request, self.headers)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        do_GET = do_POST
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/mcp"
+        finally:
+            server.shutdown()
+
+
+def test_a_stream_that_ends_early_is_resumed_and_a_failed_list_spoils_no_call():
+    asked = []
+
+    def respond(request, headers):
+        events = {"content-type": "text/event-stream"}
+        if request.get("method") == "tools/list":
+            asked.append(request)
+            return 500, {}, ""
+        if "id" in request:
+            return 200, events, f": wait\nid: {request['id']}\nretry: 1\ndata:\n\n"
+        if not request:
+            result = {"protocolVersion": "2025-11-25", "capabilities": {}, "content": []}
+            answer = json.dumps({"jsonrpc": "2.0", "id": int(headers["last-event-id"]), "result": result}, indent=1)
+            return 200, events, "".join(f"data: {line}\r\n" for line in answer.splitlines()) + "\r\n"
+        return 202, {}, ""
+
+    with scripted(respond) as url, connect(url) as server:
+        assert [server.call("any").is_error for _ in range(3)] == [False, False, False]
+    assert len(asked) == 1
+
+
+def test_credentials_do_not_follow_a_redirect_to_another_server():
+    reached = []
+    with (
+        scripted(lambda request, headers: reached.append(request)) as other,
+        scripted(lambda request, headers: (307, {"location": other}, "")) as url,
+        pytest.raises(CheckFailed, match="HTTP 307"),
+    ):
+        connect(url, headers={"X-Key": "k"})
+    assert not reached
 
 
 def test_an_http_failure_in_a_call_is_not_measured_as_the_servers_error():
@@ -151,23 +271,15 @@ def test_an_http_failure_in_a_call_is_not_measured_as_the_servers_error():
         (401, "application/json", "HTTP 401 Unauthorized .* Check its headers"),
         (404, "text/html", "HTTP 404 Not Found .* Check its URL"),
         (200, "text/html", r"HTTP 200 OK \(text/html\), not with MCP"),
-        (200, "application/json", "Failed to parse"),
+        (200, "application/json", r"HTTP 200 OK \(application/json\), not with MCP"),
     ],
 )
 def test_what_is_not_an_mcp_endpoint_is_named_without_its_secrets(status, kind, message):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
-            self.send_response(status)
-            self.send_header("content-type", kind)
-            self.end_headers()
-            self.wfile.write(b"{}")
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        with pytest.raises(CheckFailed, match=message) as failure:
-            connect(f"http://me:secret@127.0.0.1:{server.server_port}/mcp?key=secret")
-        server.shutdown()
+    with (
+        scripted(lambda request, headers: (status, {"content-type": kind}, "{}")) as url,
+        pytest.raises(CheckFailed, match=message) as failure,
+    ):
+        connect(url.replace("//", "//me:secret@") + "?key=secret")
     assert "secret" not in str(failure.value)
 
 

@@ -1,7 +1,7 @@
 import json
 import os
+import subprocess
 import sys
-from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -61,6 +61,7 @@ def test_a_server_starts_in_the_steady_environment(monkeypatch):
 def test_a_server_with_only_the_newer_handshake_is_reached():
     with connect([*COMMAND, "modern"]) as server:
         assert (len(server.tools()), server.instructions, server.call("find").text) == (3, "Find first.", "n1: Plan")
+        assert server.name == "notes"
 
 
 def test_a_tool_whose_schema_is_empty_is_measured_so_that_the_loss_shows():
@@ -117,6 +118,11 @@ def test_closing_ends_the_server_and_its_children(manner, pids):
     [
         ("node server.js", {}, "or a command as"),
         (["no-such-server"], {}, "not on PATH"),
+        (COMMAND, {"capabilities": ["root"]}, "names out of elicitation, roots, sampling"),
+        (COMMAND, {"capabilities": "roots"}, "Give a list"),
+        (COMMAND, {"capabilities": {"roots": True}}, "or a mapping"),
+        ("http://127.0.0.1:port/mcp", {}, "URL is malformed"),
+        ("http://127.0.0.1/mcp", {"headers": {"a: b": "c"}}, "A header's name"),
         (42, {}, "a value of type int"),
         (COMMAND, {"headers": {"a": "b"}}, "headers apply only"),
         ("http://127.0.0.1/mcp", {"env": {"a": "b"}}, "env applies only"),
@@ -127,10 +133,83 @@ def test_a_bad_target_is_refused(target, options, message):
         connect(target, **options)
 
 
-def test_a_missing_or_old_sdk_names_the_remedy(monkeypatch):
-    monkeypatch.setattr(metadata, "version", lambda name: "1.30.0")
-    with pytest.raises(InputError, match=r"this is 1\.30\.0"):
-        connect(COMMAND)
-    monkeypatch.setattr(metadata, "version", lambda name: metadata.distribution("no-such-distribution"))
-    with pytest.raises(InputError, match="pip install"):
-        connect(COMMAND)
+def test_a_command_needs_no_sdk():
+    script = f"""
+import sys
+sys.modules.update(mcp=None, anyio=None, pydantic=None, asyncio=None)
+from pytest_output_economy.capture.mcp import connect
+with connect({list(map(str, COMMAND))}) as server:
+    print(server.call("find").text)
+"""
+    assert subprocess.check_output([sys.executable, "-W", "error", "-c", script], text=True) == "n1: Plan\n"
+
+
+def test_lists_and_instructions_know_what_they_are(server):
+    lists = [server.tools(), server.prompts(), server.resources(), server.resource_templates()]
+    assert [each.kind for each in lists] == ["tools", "prompts", "resources", "resource_templates"]
+    assert not any(each.private for each in [*lists, server.instructions])
+
+
+def test_a_reply_knows_that_its_tool_promised_a_structured_result():
+    with connect([*COMMAND, "promises"]) as server:
+        replies = [server.call(tool) for tool in ("echo", "now", "fail")]
+    assert [reply.promised_structured for reply in replies] == [True, False, False]
+    assert list(replies[0]) == ["jsonrpc", "result"]
+
+
+@pytest.mark.parametrize("fault", ["refuses", "repeats", "nameless"])
+def test_calls_go_on_when_the_tool_list_cannot_be_had(fault):
+    with connect([*COMMAND, fault]) as server:
+        assert [server.call("echo").promised_structured for _ in range(2)] == [False, False]
+
+
+def test_the_tool_list_is_not_asked_for_until_a_reply_needs_it():
+    with connect([*COMMAND, "dies"]) as server:
+        assert server.call("find").structured
+        assert server.call("fail").is_error
+        assert server.call("echo").text == "{}"
+        with pytest.raises(CheckFailed, match="exited with code 3"):
+            server.call("echo")
+
+
+@pytest.mark.parametrize("handshake", ["older", "modern"])
+@pytest.mark.parametrize("capabilities", [["roots"], {"roots": {"listChanged": True}}])
+def test_capabilities_change_what_a_server_lists(handshake, capabilities):
+    with connect([*COMMAND, handshake], capabilities=capabilities) as server:
+        assert server.tools()[-1]["name"] == "roots"
+
+
+@pytest.mark.parametrize(
+    ("method", "capabilities", "answer"),
+    [
+        ("ping", [], {"result": {}}),
+        ("roots/list", ["roots"], {"result": {"roots": []}}),
+        ("roots/list", [], {"error": {"code": -32600, "message": "List roots not supported"}}),
+        ("elicitation/create", ["elicitation"], {"result": {"action": "decline"}}),
+        ("sampling/createMessage", ["sampling"], {"error": {"code": -32600, "message": "Sampling not supported"}}),
+        ("unheard/of", [], {"error": {"code": -32601, "message": "Method not found"}}),
+    ],
+)
+def test_a_servers_own_request_is_answered(method, capabilities, answer):
+    with connect(COMMAND, capabilities=capabilities) as server:
+        assert json.loads(server.call("ask", method=method).text) == {"jsonrpc": "2.0", "id": 2, **answer}
+
+
+@pytest.mark.parametrize(("methods", "responses"), [([], None), (["roots/list"], {"roots/list": {"roots": []}})])
+def test_input_required_is_followed_to_the_final_result(methods, responses):
+    with connect([*COMMAND, "modern"], capabilities=["roots"]) as server:
+        assert json.loads(server.call("resume", rounds=3, methods=methods).text) == responses
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [
+        ([], "did not answer in 3 s"),
+        (["roots/list"], "still asked for input after 10 rounds"),
+        (["elicitation/create"], "needs an answer to 'elicitation/create'.* capabilities"),
+    ],
+)
+def test_input_required_that_cannot_end_is_never_measured(methods, message):
+    server = connect([*COMMAND, "modern"], capabilities=["roots"], timeout=3)
+    with pytest.raises(CheckFailed, match=message):
+        server.call("resume", rounds=10_000, methods=methods)

@@ -14,6 +14,9 @@ TOOLS = [{"name": name, "description": f"{name.title()} notes.", "inputSchema": 
 TOOLS.append({"name": "now", "inputSchema": {"type": "object"}, "x-vendor": 1})
 
 
+CAPABILITIES = {}
+
+
 class RefusalError(Exception):
     pass
 
@@ -23,6 +26,10 @@ def list_tools(cursor=None, **_):
         return {"tools": TOOLS[:1], "nextCursor": "again"}
     if FAULT == "endless":
         return {"tools": [], "nextCursor": str(int(cursor or 0) + 1)}
+    if FAULT == "promises":
+        return {"tools": [TOOLS[1] | {"outputSchema": SCHEMA}, TOOLS[2]]}
+    if "roots" in CAPABILITIES:
+        return {"tools": [*TOOLS, {"name": "roots", "inputSchema": SCHEMA}]}
     if FAULT == "refuses":
         raise RefusalError(-32603, "The index is locked")
     odd = {"bare": [{"name": "find", "inputSchema": {}}], "nameless": [{"inputSchema": SCHEMA}], "shapeless": "none"}
@@ -33,7 +40,21 @@ def list_tools(cursor=None, **_):
     return {"tools": [TOOLS[index]], "nextCursor": following}
 
 
-def call_tool(name, arguments=None, **_):
+def ask_client(method):
+    # The id is one that the client has used too: each side numbers its own requests.
+    print(json.dumps({"jsonrpc": "2.0", "id": 2, "method": method}))
+    print(json.dumps({"jsonrpc": "2.0", "method": "notifications/message"}), flush=True)
+    return json.loads(sys.stdin.readline())
+
+
+def call_tool(name, arguments=None, requestState="0", inputResponses=None, **_):
+    if name == "ask":
+        name, arguments = "echo", ask_client(arguments["method"])
+    if name == "resume":
+        if int(requestState) < arguments["rounds"]:
+            required = {"resultType": "input_required", "requestState": str(int(requestState) + 1)}
+            return required | {"inputRequests": {key: {"method": key} for key in arguments["methods"]}}
+        name, arguments = "echo", inputResponses
     if FAULT == "shapeless":
         return {"content": "words"}
     if name == "find":
@@ -47,14 +68,18 @@ def call_tool(name, arguments=None, **_):
     return {"content": [{"type": "text", "text": json.dumps(said[name])}]}
 
 
-def greet(protocolVersion=None, **_):
+def greet(protocolVersion=None, capabilities=None, _meta=None, **_):
+    CAPABILITIES.update(_meta["io.modelcontextprotocol/clientCapabilities"] if _meta else capabilities)
     if FAULT == "modern" and protocolVersion:
         raise RefusalError(-32601, "Method not found")
     greeting = {"capabilities": {"tools": {}}, "instructions": "Find first."}
     if FAULT == "clock":
         greeting["instructions"] += f" Started at {time.time_ns()}."
     if FAULT == "modern":
-        return greeting | {"supportedVersions": ["2026-07-28"]}
+        return greeting | {
+            "supportedVersions": ["2026-07-28"],
+            "_meta": {"io.modelcontextprotocol/serverInfo": {"name": "notes"}},
+        }
     return greeting | {"protocolVersion": protocolVersion, "serverInfo": {"name": "notes", "version": "1"}}
 
 
@@ -83,7 +108,7 @@ def answer(request):
     except RefusalError as refusal:
         return {"error": dict(zip(("code", "message"), refusal.args, strict=True))}
     modern = {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"}
-    return {"result": result | modern if FAULT == "modern" else result}
+    return {"result": modern | result if FAULT == "modern" else result}
 
 
 if pids := os.environ.get("PIDS"):
@@ -95,7 +120,7 @@ if FAULT.endswith("at-start"):
     misbehave()
 for line in sys.stdin:
     request = json.loads(line)
-    if request["method"] == "tools/list":
+    if request.get("method") == "tools/list":
         misbehave()
     if "id" in request:
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer(request)}), end="\r\n\n", flush=True)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
-import mcp.server.mcpserver  # noqa: F401  (pytester would otherwise import the SDK anew for each run)
 import pytest
+
+from tests.capture.sdk import MCPServer
 
 SERVER = Path(__file__).parents[1] / "capture" / "wire_server.py"
 ENTRY = '[[mcp]]\nname = "notes"\ncommand = ["python", "-S", "server.py"]\n'
@@ -53,12 +54,12 @@ def test_a_call_cannot_take_the_name_of_another_surface(project):
 def test_a_server_object_offers_prompts_and_resources(project, name):
     project.write(
         "notes.py",
-        """
-        from mcp.server.mcpserver import MCPServer
+        f"""
+        from {MCPServer.__module__} import {MCPServer.__name__} as MCPServer
 
         def make():
             app = MCPServer("notes")
-            app.prompt("review")(lambda title: f"Review {title}.")
+            app.prompt("review")(lambda title: f"Review {{title}}.")
             app.resource("notes://index", name="index")(lambda: "n1")
             return app
 
@@ -82,3 +83,28 @@ def test_a_server_object_offers_prompts_and_resources(project, name):
     )
     project.update().passes()
     assert [name[6:] for name in project.baseline] == ["index", "prompts", "resources", "review", "tools"]
+
+
+def test_an_entry_a_workflow_and_a_test_declare_capabilities(project):
+    project.write(
+        "notes.economy.toml",
+        f"""{ENTRY}capabilities = ["roots"]
+tools = {{ keep = {{ extra = 'roots' }} }}
+
+[[workflow]]
+name = "asking"
+command = ["python", "-S", "server.py"]
+capabilities = {{ elicitation = {{ form = {{}} }} }}
+step = [{{ name = "ask", tool = "ask", arguments = {{ method = "elicitation/create" }}, keep = {{ no = "decline" }} }}]
+""",
+    )
+    project.write(
+        "test_notes.py",
+        """
+        def test_tools(output_economy):
+            assert len(output_economy.mcp(["python", "-S", "server.py"], capabilities=["roots"]).tools()) == 4
+        """,
+    )
+    project.pytest().passes("3 passed")
+    project.write("notes.economy.toml", project.read("notes.economy.toml").replace('["roots"]', "[]"))
+    project.pytest().fails("notes.tools: the keep")

@@ -1,178 +1,162 @@
-"""An SDK session in a thread of its own, so that callers are synchronous and no server can block them for long."""
+"""The protocol, over any link: both handshakes, requests with a time limit, and the server's own requests."""
 
-from __future__ import annotations
-
-import asyncio
-from collections.abc import Awaitable, Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
-from dataclasses import dataclass
-from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any, TypeVar
+import itertools
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from threading import RLock
+from typing import Any
 
 from ...errors import __tracebackhide__ as __tracebackhide__
 from ..process import CaptureFailed
-from .links import Link
+from .capabilities import answer
+from .link import Link, RpcMessage, ServerFault
+from .shapes import Greeting, InputRequired, RpcError, conform
 
-if TYPE_CHECKING:
-    from mcp import ClientSession
+#: The newest version of the protocol that opens a session with `initialize`.
+SESSION_VERSION = "2025-11-25"
+#: The version that has no session: each request says in its `_meta` who is asking.
+STATELESS_VERSION = "2026-07-28"
+META_PREFIX = "io.modelcontextprotocol/"
+#: How often one request may be answered with `input_required` and questions.
+MAX_QUESTION_ROUNDS = 10
 
-T = TypeVar("T")
-Send = Callable[["ClientSession"], Awaitable[object]]
-
-_CLOSING_SECONDS = 5.0
-# The SDK answers for the server with this code when it cannot read a response.
+# The version is fixed, so that a server that repeats it measures the same after an upgrade.
+_CLIENT = {"name": "pytest-output-economy", "version": "1"}
 _PARSE_ERROR = -32700
-
-
-@dataclass(frozen=True)
-class WireResponse:
-    """A response as it was on the wire. `flaw` is why the SDK rejects the result, if it does."""
-
-    result: dict[str, Any] | None = None
-    error: dict[str, Any] | None = None
-    flaw: str | None = None
+_RETRY_SECONDS = 0.05
 
 
 class Connection:
-    """Any fault ends the connection and raises CaptureFailed, as does each later request."""
+    """Make requests within `during`. A fault there ends the connection, and each later request fails with it."""
 
-    def __init__(self, link: Link, timeout: float) -> None:
-        self._link, self._timeout = link, timeout
-        self._opened: Future[ClientSession] = Future()
-        self._ended: Future[None] = Future()
-        self._refusal: str | None = None
-        self._one_at_a_time = Lock()
-        self._wire_result: dict[str, Any] | None = None
-        self._loop = asyncio.new_event_loop()
-        self._closing = asyncio.Event()
-        self._holder = self._loop.create_task(self._hold())
-        self._thread = Thread(target=self._run, name=f"MCP {link.label}", daemon=True)
-        self._thread.start()
-        self.session = self._await(self._opened, "the handshake")
+    def __init__(self, link: Link, timeout: float, capabilities: dict[str, Any]) -> None:
+        self._link = link
+        self._timeout = timeout
+        self._capabilities = capabilities
+        self._ids = itertools.count(1)
+        self._responses: SimpleQueue[RpcMessage | ServerFault] = SimpleQueue()
+        self._meta: dict[str, Any] | None = None
+        self._why_closed: str | None = None
+        self._one_at_a_time = RLock()
+        with self.during("the handshake"):
+            link.open(self._receive)
+            self.greeting = self._shake_hands()
 
-    def request(self, what: str, send: Send) -> WireResponse:
-        """Return the answer to the request that `send` makes. `what` names it in messages."""
+    @contextmanager
+    def during(self, what: str) -> Iterator[None]:
+        """Turn a ServerFault in the block into CaptureFailed. `what` names the block's work in the message."""
         with self._one_at_a_time:
-            if self._refusal:
-                raise CaptureFailed(self._refusal)
-            answer: Future[WireResponse] = Future()
-            with suppress(RuntimeError):  # The loop has closed, and `_ended` says why.
-                self._loop.call_soon_threadsafe(self._start_request, send, answer)
-            return self._await(answer, what)
+            if self._why_closed:
+                raise CaptureFailed(self._why_closed)
+            try:
+                yield
+            except ServerFault as fault:
+                self.close(patient=False)
+                self._why_closed = f"During {what}, the MCP server {self._link.label} {fault}.{self._link.last_words()}"
+                raise CaptureFailed(self._why_closed) from None
+            except BaseException:  # Ctrl-C does not reach a process in another group.
+                self.close(patient=False)
+                raise
 
-    def abandon(self, what: str, problem: str) -> CaptureFailed:
-        """End the connection, and return the error to raise."""
-        message = f"During {what}, the MCP server {self._link.label} {problem}."
-        self._close(patient=False)
-        self._refusal = message + self._link.last_words()
-        return CaptureFailed(self._refusal)
-
-    def close(self) -> None:
-        self._close(patient=True)
-
-    def _close(self, *, patient: bool) -> None:
-        if self._refusal:
-            return
-        self._refusal = f"The connection to the MCP server {self._link.label} is closed."
-        try:
-            with suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self._closing.set if self._opened.done() else self._holder.cancel)
-            self._thread.join(_CLOSING_SECONDS if patient else 1)
-        finally:
+    def close(self, *, patient: bool = True) -> None:
+        """End the connection. If `patient`, the server first gets some time to finish by itself."""
+        if not self._why_closed:
+            self._why_closed = f"The connection to the MCP server {self._link.label} is closed."
             self._link.close(patient=patient)
 
-    def _await(self, future: Future[T], what: str) -> T:
-        awaited: list[Future[Any]] = [future, self._ended]
-        try:
-            done, _ = wait(awaited, self._timeout, FIRST_COMPLETED)
-        except BaseException:  # Ctrl-C does not reach a process in another group.
-            self._close(patient=False)
-            raise
-        if future in done and not future.exception():
-            return future.result()
-        if not done:
-            problem = f"did not answer in {self._timeout:g} s. If it needs longer, raise timeout"
-        else:
-            # When the transport fails, the request only sees a closed connection.
-            wait([self._ended], 0.1)
-            problem = _describe((self._ended if self._ended.done() else future).exception())
-        raise self.abandon(what, self._link.fault() or problem)
+    def request(self, method: str, params: dict[str, Any]) -> dict[str, Any] | RpcError:
+        """Return the final result of a request, or the error that the server answers with. Raise ServerFault."""
+        deadline = time.monotonic() + self._timeout
+        question_rounds = 0
+        follow_up: dict[str, Any] = {}
+        while True:
+            result = self._exchange(method, params | follow_up, deadline)
+            if isinstance(result, RpcError) or result.get("resultType") != "input_required":
+                return result
+            follow_up = self._follow_up(conform(result, InputRequired, "result"))
+            if "inputResponses" in follow_up:
+                question_rounds += 1
+            else:
+                time.sleep(_RETRY_SECONDS)  # It asks nothing, so it is still at work.
+            if question_rounds > MAX_QUESTION_ROUNDS:
+                raise ServerFault(f"still asked for input after {MAX_QUESTION_ROUNDS} rounds of answers")
 
-    # The rest runs in the thread.
+    def _shake_hands(self) -> Greeting:
+        """Try the older handshake first: some older servers crash on the newer one, and no newer one on the older."""
+        hello = {"protocolVersion": SESSION_VERSION, "capabilities": self._capabilities, "clientInfo": _CLIENT}
+        initialized = self.request("initialize", hello)
+        if not isinstance(initialized, RpcError):
+            conform(initialized.get("protocolVersion"), str, "protocolVersion")
+            self._link.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
+            return conform(initialized, Greeting, "result")
+        self._meta = {
+            f"{META_PREFIX}protocolVersion": STATELESS_VERSION,
+            f"{META_PREFIX}clientInfo": _CLIENT,
+            f"{META_PREFIX}clientCapabilities": self._capabilities,
+        }
+        discovered = self.request("server/discover", {})
+        if isinstance(discovered, RpcError):
+            raise ServerFault(
+                f"refused initialize with {initialized.message!r:.300}, "
+                f"and server/discover with {discovered.message!r:.300}"
+            )
+        return conform(discovered, Greeting, "result")
 
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+    def _follow_up(self, required: InputRequired) -> dict[str, Any]:
+        """Return the parameters to add when the request is made again."""
+        params: dict[str, Any] = {}
+        if required.request_state is not None:
+            params["requestState"] = required.request_state
+        for key, question in (required.input_requests or {}).items():
+            response = answer(question.method, self._capabilities)
+            if "error" in response:
+                raise ServerFault(
+                    f"needs an answer to {question.method!r:.80}. "
+                    "The client answers only for roots and elicitation, and only if its capabilities name them"
+                )
+            params.setdefault("inputResponses", {})[key] = response["result"]
+        if not params:
+            raise ServerFault("sent what is not valid MCP: input_required with no inputRequests and no requestState")
+        return params
+
+    def _exchange(self, method: str, params: dict[str, Any], deadline: float) -> dict[str, Any] | RpcError:
+        request: RpcMessage = {"jsonrpc": "2.0", "id": next(self._ids), "method": method}
+        if self._meta:
+            params = params | {"_meta": self._meta}
+        if params:
+            request["params"] = params
+        self._link.send(request)
+        response = self._await_response(request["id"], deadline)
+        if response.get("error") is not None:
+            return conform(response["error"], RpcError, "error")
+        return conform(response.get("result"), dict[str, Any], "result")
+
+    def _await_response(self, request_id: int, deadline: float) -> RpcMessage:
+        while (seconds_left := deadline - time.monotonic()) > 0:
             try:
-                runner.get_loop().run_until_complete(self._holder)
-            except BaseException as error:  # Even SystemExit, from a server in this process.
-                self._ended.set_exception(error)
-            else:
-                self._ended.set_result(None)
+                response = self._responses.get(timeout=seconds_left)
+            except Empty:
+                break
+            if isinstance(response, ServerFault):
+                if response.request_id is None:
+                    self._responses.put(response)  # The link is broken for the next request too.
+                if response.request_id in (None, request_id):
+                    raise response
+                continue
+            if str(response.get("id")) == str(request_id):
+                return response
+            # Any other response is late, or is a careless server's answer to a notification.
+            error = response.get("error")
+            if isinstance(error, dict) and error.get("code") == _PARSE_ERROR:
+                raise ServerFault(f"could not read the request: {error.get('message')!r:.300}")
+        silence = f"did not answer in {self._timeout:g} s. If it needs longer, raise timeout"
+        raise ServerFault(self._link.exit_status() or silence)
 
-    async def _hold(self) -> None:
-        async with self._link.open(middleware=[self._tap], validate_tool_results=False) as session:
-            if session.protocol_version is None:
-                await _shake_hands(session)
-            self._opened.set_result(session)
-            await self._closing.wait()
-
-    async def _tap(self, message: Any, call_next: Callable[[Any], Awaitable[dict[str, Any]]]) -> dict[str, Any]:
-        """The SDK's models drop keys that they do not know, so measuring them would depend on the SDK's version."""
-        result = await call_next(message)
-        if not message.is_notification:
-            self._wire_result = result
-        return result
-
-    def _start_request(self, send: Send, answer: Future[WireResponse]) -> None:
-        self._asking = self._loop.create_task(self._ask(send, answer))
-
-    async def _ask(self, send: Send, answer: Future[WireResponse]) -> None:
-        from mcp import MCPError
-        from pydantic import ValidationError
-
-        self._wire_result = None
-        try:
-            await send(self.session)
-            answer.set_result(WireResponse(self._wire_result))
-        except Exception as error:
-            if isinstance(error, ValidationError) and self._wire_result is not None:
-                answer.set_result(WireResponse(self._wire_result, flaw=_first_flaw(error)))
-            elif type(error) is MCPError and error.code != _PARSE_ERROR and not self._link.fault():
-                answer.set_result(WireResponse(error=error.error.model_dump(mode="json", exclude_none=True)))
-            else:
-                answer.set_exception(error)
-
-
-async def _shake_hands(session: ClientSession) -> None:
-    """Try the older handshake first: some older servers crash on the newer one, and no newer one on the older."""
-    from mcp import MCPError
-
-    try:
-        await session.initialize()
-    except MCPError as refusal:
-        try:
-            await session.discover()
-        except MCPError:
-            raise refusal from None
-
-
-def _describe(error: BaseException | None) -> str:
-    from httpx2 import ConnectError
-    from mcp.shared.exceptions import ConnectionClosedError
-    from pydantic import ValidationError
-
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if error is None or isinstance(error, ConnectionClosedError):
-        return "closed the connection"
-    if isinstance(error, ConnectError):
-        return "could not be reached. Start it, or correct the URL"
-    if isinstance(error, ValidationError):
-        return f"sent what is not valid MCP: {_first_flaw(error)}"
-    return f"failed with {type(error).__name__}: {error!s:.300}".rstrip(".: ")
-
-
-def _first_flaw(error: Any) -> str:
-    first = error.errors()[0]
-    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    def _receive(self, message: RpcMessage | ServerFault) -> None:
+        """Runs in the link's thread, so that a server's request is answered even while the test asks nothing."""
+        if isinstance(message, ServerFault) or not isinstance(message.get("method"), str):
+            self._responses.put(message)
+        elif "id" in message:
+            self._link.send({"jsonrpc": "2.0", "id": message["id"], **answer(message["method"], self._capabilities)})

@@ -1,21 +1,25 @@
 """What a test can ask of a connected server. Every value is plain JSON, as it was on the wire, ready for `check`."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Self
-
-import msgspec
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
 from ...metrics.server_values import ListKind, ServerInstructions, ServerList
-from ..process import CaptureFailed
-from .connection import Connection, Send
+from .connection import META_PREFIX, Connection
+from .link import ServerFault
+from .shapes import METHOD_NOT_FOUND, CallResult, PromptResult, ReadResult, RpcError, as_json, conform
 
 MAX_PAGES = 1000
-_METHOD_NOT_FOUND = -32601
+_HEADER_MISMATCH = -32020
+#: For each list, its method, and the key of its items in a page.
+_LISTS: dict[ListKind, tuple[str, str]] = {
+    "tools": ("tools/list", "tools"),
+    "prompts": ("prompts/list", "prompts"),
+    "resources": ("resources/list", "resources"),
+    "resource_templates": ("resources/templates/list", "resourceTemplates"),
+}
 
 
 class Reply(dict[str, Any]):
@@ -42,10 +46,12 @@ class Reply(dict[str, Any]):
 
 
 class Server:
+    """A connected server. Close it, or use it in a `with` block."""
+
     def __init__(self, connection: Connection, *, private: bool = False) -> None:
         self._connection = connection
         self._private = private
-        self._known_tools: list[dict[str, Any]] | None = None
+        self._structured_tools: set[str] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -60,108 +66,119 @@ class Server:
     @property
     def name(self) -> str:
         """What the server calls itself; empty if it does not say."""
-        info = self._connection.session.server_info
-        return info.name if info else ""
+        greeting = self._connection.greeting
+        info = greeting.server_info
+        if info is None and greeting.meta:
+            info = greeting.meta.get(f"{META_PREFIX}serverInfo")
+        if not isinstance(info, dict):
+            return ""
+        return str(info.get("name", ""))
 
     @property
     def instructions(self) -> ServerInstructions:
         """The server's instructions to the model; empty if it has none."""
-        instructions = ServerInstructions(self._connection.session.instructions or "")
+        instructions = ServerInstructions(self._connection.greeting.instructions or "")
         instructions.private = self._private
         return instructions
 
     def tools(self) -> ServerList:
-        tools = self._list("tools/list", "tools", "tools")
-        for tool in tools:
-            if not isinstance(tool.get("name"), str) or "inputSchema" not in tool:
-                raise self._connection.abandon("tools/list", f"listed a nameless or schemaless tool: {tool!r:.200}")
-        self._known_tools = tools
-        return tools
+        """Return the tools, from every page. Like each list, it is empty if the server does not offer it."""
+        with self._connection.during("tools/list"):
+            return self._tools()
 
     def prompts(self) -> ServerList:
-        return self._list("prompts/list", "prompts", "prompts")
+        with self._connection.during("prompts/list"):
+            return self._list("prompts")
 
     def resources(self) -> ServerList:
-        return self._list("resources/list", "resources", "resources")
+        with self._connection.during("resources/list"):
+            return self._list("resources")
 
     def resource_templates(self) -> ServerList:
-        return self._list("resources/templates/list", "resource_templates", "resourceTemplates")
+        with self._connection.during("resources/templates/list"):
+            return self._list("resource_templates")
 
     def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Reply:
-        """Call a tool. An error that the server answers with is a reply like any other: the agent reads it."""
-        given = _as_json({**(arguments or {}), **more})
-        reply = self._reply(f"the call of {tool}", lambda session: session.call_tool(tool, given))
-        if not reply.is_error and reply.structured is None:
-            reply.promised_structured = self._has_output_schema(tool)
+        """Call a tool. An error that the server answers with is a reply like any other: the agent reads it.
+
+        :param tool: The tool's name.
+        :param arguments: Its arguments: JSON values or paths.
+        :param more: Further arguments.
+        """
+        params = {"name": tool, "arguments": as_json({**(arguments or {}), **more}, "arguments")}
+        with self._connection.during(f"the call of {tool}"):
+            reply = self._reply("tools/call", params, CallResult)
+            if "error" in reply and reply["error"]["code"] == _HEADER_MISMATCH:
+                # The tool list says which arguments must also be sent as HTTP headers.
+                self._tools()
+                reply = self._reply("tools/call", params, CallResult)
+            if not reply.is_error and reply.structured is None:
+                reply.promised_structured = self._has_output_schema(tool)
         return reply
 
-    def _has_output_schema(self, name: str) -> bool:
-        if self._known_tools is None:
-            try:
-                self._known_tools = self.tools()
-            except CaptureFailed:
-                self._known_tools = []
-        return any(tool["name"] == name and tool.get("outputSchema") is not None for tool in self._known_tools)
-
     def prompt(self, name: str, arguments: Mapping[str, str] | None = None, /, **more: str) -> Reply:
-        given = _as_json({**(arguments or {}), **more})
+        """Get the prompt `name`. Its arguments are given as for `call`, and are strings."""
+        given = as_json({**(arguments or {}), **more}, "arguments")
         if not all(isinstance(value, str) for value in given.values()):
             raise InputError(f"The arguments of the prompt {name} must be strings.")
-        return self._reply(f"the prompt {name}", lambda session: session.get_prompt(name, given))
+        with self._connection.during(f"the prompt {name}"):
+            return self._reply("prompts/get", {"name": name, "arguments": given}, PromptResult)
 
     def read(self, uri: str) -> Reply:
-        """Read a resource."""
-        return self._reply(f"the read of {uri}", lambda session: session.read_resource(uri))
+        """Read the resource at `uri`."""
+        with self._connection.during(f"the read of {uri}"):
+            return self._reply("resources/read", {"uri": str(uri)}, ReadResult)
 
-    def _reply(self, what: str, send: Send) -> Reply:
-        answer = self._connection.request(what, send)
-        if answer.flaw:
-            raise self._connection.abandon(what, f"sent what is not valid MCP: {answer.flaw}")
-        return Reply(jsonrpc="2.0", **({"error": answer.error} if answer.error else {"result": answer.result}))
+    def _reply(self, method: str, params: dict[str, Any], shape: type) -> Reply:
+        result = self._connection.request(method, params)
+        if isinstance(result, RpcError):
+            error = {"code": result.code, "message": result.message}
+            if result.data is not None:
+                error["data"] = result.data
+            return Reply(jsonrpc="2.0", error=error)
+        conform(result, shape, "result")
+        return Reply(jsonrpc="2.0", result=result)
 
-    def _list(self, method: str, kind: ListKind, key: str) -> ServerList:
+    def _has_output_schema(self, tool: str) -> bool:
+        if self._structured_tools is None:
+            self._structured_tools = set()
+            with suppress(ServerFault):  # The call itself went well.
+                self._tools()
+        return tool in self._structured_tools
+
+    def _tools(self) -> ServerList:
+        tools = self._list("tools")
+        structured = set()
+        for tool in tools:
+            if not isinstance(tool.get("name"), str) or "inputSchema" not in tool:
+                raise ServerFault(f"listed a nameless or schemaless tool: {tool!r:.200}")
+            if tool.get("outputSchema") is not None:
+                structured.add(tool["name"])
+        self._structured_tools = structured
+        return tools
+
+    def _list(self, kind: ListKind) -> ServerList:
         """Gather every page. A flawed item is measured as it is, since the gate then shows what it has lost."""
+        method, key = _LISTS[kind]
         items = ServerList()
-        items.kind, items.private = kind, self._private
-        cursor: str | None = None
-        seen = set()
+        items.kind = kind
+        items.private = self._private
+        params: dict[str, str] = {}
+        cursors: set[str] = set()
         for _ in range(MAX_PAGES):
-            answer = self._connection.request(method, _page(f"list_{kind}", cursor))
-            if answer.error:
-                if answer.error["code"] == _METHOD_NOT_FOUND and cursor is None and not self._offers(method):
+            page = self._connection.request(method, params)
+            if isinstance(page, RpcError):
+                # No capability stands for templates, so a server is always free to have none.
+                is_offered = self._connection.greeting.capabilities.get(kind) is not None
+                if page.code == METHOD_NOT_FOUND and not cursors and not is_offered:
                     return items
-                raise self._connection.abandon(method, f"answered with the error {answer.error['message']!r:.300}")
-            result = answer.result or {}
-            page, cursor = result.get(key), result.get("nextCursor")
-            is_page = isinstance(page, list) and all(isinstance(item, dict) for item in page)
-            if not is_page or not isinstance(cursor, str | None):
-                raise self._connection.abandon(method, f"sent what is not valid MCP: {answer.flaw}")
-            items += result[key]
-            if cursor is None:  # An empty string is a cursor like any other.
+                raise ServerFault(f"answered with the error {page.message!r:.300}")
+            items.extend(conform(page.get(key), list[dict[str, Any]], key))
+            if page.get("nextCursor") is None:  # An empty string is a cursor like any other.
                 return items
-            if cursor in seen:
-                raise self._connection.abandon(
-                    method, f"repeated the cursor {cursor!r:.80}, so its list would never end"
-                )
-            seen.add(cursor)
-        raise self._connection.abandon(method, f"sent more than the limit of {MAX_PAGES:,} pages")
-
-    def _offers(self, method: str) -> bool:
-        # A server with resources need not have templates.
-        capability = method.removesuffix("/list")
-        return getattr(self._connection.session.server_capabilities, capability, None) is not None
-
-
-def _page(sdk_method: str, cursor: str | None) -> Send:
-    from mcp.types import PaginatedRequestParams
-
-    params = None if cursor is None else PaginatedRequestParams(cursor=cursor)
-    return lambda session: getattr(session, sdk_method)(params=params)
-
-
-def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
-    try:
-        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(arguments, enc_hook=os.fspath))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"The arguments must be JSON values or paths: {error}.") from None
-    return plain
+            cursor = conform(page["nextCursor"], str, "nextCursor")
+            if cursor in cursors:
+                raise ServerFault(f"repeated the cursor {cursor!r:.80}, so its list would never end")
+            cursors.add(cursor)
+            params = {"cursor": cursor}
+        raise ServerFault(f"sent more than the limit of {MAX_PAGES:,} pages")
