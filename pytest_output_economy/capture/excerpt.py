@@ -5,6 +5,8 @@ Python ends with the cause. Node, Java, Go and Rust start with it, and a long st
 
 import re
 
+from ..secrets import mask
+
 #: How much is read at each end of the output.
 SEARCHED_BYTES = 256 * 1024
 
@@ -25,7 +27,8 @@ def tail(stream: str, data: bytes | bytearray) -> str:
     """Return an excerpt of `data` to follow a message, or nothing if it is empty. `stream` names it, as "stderr"."""
     if len(data) > 2 * SEARCHED_BYTES:
         data = data[:SEARCHED_BYTES] + b"\n" + data[-SEARCHED_BYTES:]
-    lines = [line.rstrip() for line in data.decode(errors="replace").splitlines() if line.strip()]
+    text = mask(data.decode(errors="replace"))  # Before any cut, since part of a secret is not known for one.
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     if not lines:
         return ""
     shown = []
@@ -55,10 +58,7 @@ def _telling_lines(lines: list[str]) -> set[int]:
 
 
 def _shorten(line: str) -> str:
-    """Keep both ends of a long line. A cut falls between words, since half a secret would escape masking."""
     if len(line) <= _LINE_LENGTH:
         return line
     half = _LINE_LENGTH // 2
-    start = re.sub(r"[^\s\"',]+$", "", line[:half])
-    end = re.sub(r"^[^\s\"',]+", "", line[-half:])
-    return f"{start}...{end}"
+    return f"{line[:half]}...{line[-half:]}"

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from .shapes import METHOD_NOT_FOUND, as_json
 
 #: Names, or the protocol's own `capabilities` object.
@@ -32,7 +33,7 @@ def declare(capabilities: Capabilities) -> dict[str, Any]:
     elif isinstance(capabilities, list | tuple) and all(name in _NAMES for name in capabilities):
         return {name: {} for name in capabilities}
     raise InputError(
-        f"capabilities is {capabilities!r:.200}. Give a list of names out of {', '.join(_NAMES)}, "
+        f"capabilities is {clip(repr(capabilities), 200)}. Give a list of names out of {', '.join(_NAMES)}, "
         'or a mapping such as {"elicitation": {"url": {}}}.'
     )
 

@@ -9,6 +9,7 @@ from threading import RLock
 from typing import Any
 
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from ..process import CaptureFailed
 from .capabilities import answer
 from .link import Link, RpcMessage, ServerFault
@@ -99,8 +100,8 @@ class Connection:
         discovered = self.request("server/discover", {})
         if isinstance(discovered, RpcError):
             raise ServerFault(
-                f"refused initialize with {initialized.message!r:.300}, "
-                f"and server/discover with {discovered.message!r:.300}"
+                f"refused initialize with {clip(initialized.message, 300)!r}, "
+                f"and server/discover with {clip(discovered.message, 300)!r}"
             )
         return conform(discovered, Greeting, "result")
 
@@ -113,7 +114,7 @@ class Connection:
             response = answer(question.method, self._capabilities)
             if "error" in response:
                 raise ServerFault(
-                    f"needs an answer to {question.method!r:.80}. "
+                    f"needs an answer to {clip(question.method, 80)!r}. "
                     "The client answers only for roots and elicitation, and only if its capabilities name them"
                 )
             params.setdefault("inputResponses", {})[key] = response["result"]
@@ -150,7 +151,7 @@ class Connection:
             # Any other response is late, or is a careless server's answer to a notification.
             error = response.get("error")
             if isinstance(error, dict) and error.get("code") == _PARSE_ERROR:
-                raise ServerFault(f"could not read the request: {error.get('message')!r:.300}")
+                raise ServerFault(f"could not read the request: {clip(str(error.get('message')), 300)!r}")
         silence = f"did not answer in {self._timeout:g} s. If it needs longer, raise timeout"
         raise ServerFault(self._link.exit_status() or silence)
 

@@ -16,6 +16,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from ..process import MAX_BYTES
 from .http_headers import check_headers, routing_headers
 from .link import Link, Receiver, RpcMessage, ServerFault, parse_message
@@ -220,7 +221,7 @@ def _messages(response: HTTPResponse, bookmark: _Bookmark) -> Iterator[RpcMessag
             continue
         message = parse_message(text)
         if message is None:
-            raise ServerFault(f"sent an event that is not JSON-RPC: {text[:200]!r}")
+            raise ServerFault(f"sent an event that is not JSON-RPC: {clip(text, 200)!r}")
         yield message
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from .link import Link, Receiver, RpcMessage, ServerFault
 
 _CLOSING_SECONDS = 2.0
@@ -96,4 +97,4 @@ def _low_level_server(server: Any) -> Any:
 def _describe(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return f"failed with {type(error).__name__}: {error!s:.300}".rstrip(".: ")
+    return f"failed with {type(error).__name__}: {clip(str(error), 300)}".rstrip(".: ")

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from ...metrics.server_values import ListKind, ServerInstructions, ServerList
 from .connection import META_PREFIX, Connection
 from .link import ServerFault
@@ -151,7 +152,7 @@ class Server:
         structured = set()
         for tool in tools:
             if not isinstance(tool.get("name"), str) or "inputSchema" not in tool:
-                raise ServerFault(f"listed a nameless or schemaless tool: {tool!r:.200}")
+                raise ServerFault(f"listed a nameless or schemaless tool: {clip(repr(tool), 200)}")
             if tool.get("outputSchema") is not None:
                 structured.add(tool["name"])
         self._structured_tools = structured
@@ -172,13 +173,13 @@ class Server:
                 is_offered = self._connection.greeting.capabilities.get(kind) is not None
                 if page.code == METHOD_NOT_FOUND and not cursors and not is_offered:
                     return items
-                raise ServerFault(f"answered with the error {page.message!r:.300}")
+                raise ServerFault(f"answered with the error {clip(page.message, 300)!r}")
             items.extend(conform(page.get(key), list[dict[str, Any]], key))
             if page.get("nextCursor") is None:  # An empty string is a cursor like any other.
                 return items
             cursor = conform(page["nextCursor"], str, "nextCursor")
             if cursor in cursors:
-                raise ServerFault(f"repeated the cursor {cursor!r:.80}, so its list would never end")
+                raise ServerFault(f"repeated the cursor {clip(cursor, 80)!r}, so its list would never end")
             cursors.add(cursor)
             params = {"cursor": cursor}
         raise ServerFault(f"sent more than the limit of {MAX_PAGES:,} pages")

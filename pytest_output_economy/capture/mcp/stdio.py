@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from threading import Thread
 
 from ...errors import __tracebackhide__ as __tracebackhide__
+from ...wording import clip
 from ...files import StrPath
 from ..environment import Overrides
 from ..excerpt import SEARCHED_BYTES, tail
@@ -93,7 +94,7 @@ class StdioLink(Link):
                 continue
             message = parse_message(text)
             if message is None:
-                return f"wrote a line that is not JSON-RPC to stdout: {text[:200]!r}. Its logs belong on stderr"
+                return f"wrote a line that is not JSON-RPC to stdout: {clip(text, 200)!r}. Its logs belong on stderr"
             receive(message)
         self._wait()  # The pipe closes a moment before there is an exit code.
         return self.exit_status() or "closed its stdout"
