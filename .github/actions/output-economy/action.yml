@@ -6,7 +6,9 @@ inputs:
     description: More arguments for pytest, quoted as in a POSIX shell.
     default: ""
   python:
-    description: The Python that has your project's dependencies. The plugin is installed there if it is missing.
+    description: >-
+      The Python that has your project's dependencies. The plugin is installed there if it is missing.
+      By default it is the active one or, if that lacks the plugin, the one in the project's .venv, as uv makes it.
     default: python
   working-directory:
     description: The project's folder.
@@ -32,7 +34,7 @@ runs:
         GATE_PYTHON: ${{ inputs.python }}
       run: '"$GATE_PYTHON" "$GITHUB_ACTION_PATH/run.py"'
     - if: ${{ !cancelled() && inputs.artifact != '' && steps.gate.outputs.folder != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.folder }}
