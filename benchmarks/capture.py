@@ -1,5 +1,6 @@
 """What capturing costs, against doing the same by hand: subprocess.run, the SDK's own client, and Python tests."""
 
+import json
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -46,6 +47,13 @@ from pathlib import Path
 def test_output(output_economy, number):
     output_economy.check(f"s{{number}}", Path("output.txt").read_text(), keep=dict(first="^x"))
 """
+MCP_ENTRY = """
+[[mcp]]
+name = "notes"
+command = {command}
+calls = [{calls}]
+"""
+MCP_CALL = '{{ name = "echo{number}", tool = "echo", arguments = {{ query = "{query}" }} }},'
 ENTRY = '[[surface]]\nname = "s{number}"\nfile = "output.txt"\nkeep = {{ first = "^x" }}\n'
 
 
@@ -68,6 +76,33 @@ def init(folder: Path, *argv: str) -> tuple[Cost, Cost]:
     return cost_of([COMMAND, "init", *argv], project), cost_of([*PYTEST[:4], "--output-economy"], project)
 
 
+def mcp_check(folder: Path, times: int, size: int) -> list[str]:
+    """Time a whole `pytest --output-economy` on one `[[mcp]]` entry, and a script that only asks the same of the SDK.
+
+    The server's own time, which it takes to answer from a file, comes off both.
+    """
+    project = Path(tempfile.mkdtemp(dir=folder))
+    server, query = [sys.executable, SERVER], "x" * size
+    calls = "".join(MCP_CALL.format(number=number, query=query) for number in range(times))
+    (project / "notes.economy.toml").write_text(MCP_ENTRY.format(command=json.dumps(server), calls=calls))
+    git(project, "init", "--initial-branch=main")
+    cost_of([*PYTEST, "--output-economy-update"], project, ALONE)
+    git(project, "add", ".")
+    git(project, "commit", "--message=Adopt the gate")
+    asked = [("initialize", {"capabilities": {}}), ("tools/list", {})]
+    asked += [("tools/call", {"name": "echo", "arguments": {"query": query}})] * times
+    lines = "".join(json.dumps({"id": 1, "method": method, "params": params}) + "\n" for method, params in asked)
+    contenders = {
+        "server": lambda: cost_of(server, project, stdin=lines.encode()),
+        "ours": lambda: cost_of([*PYTEST, "--output-economy"], project, ALONE),
+        "peer": lambda: cost_of(python(SDK, server=SERVER, times=times, size=size), project),
+    }
+    costs = best_of(5, contenders)
+    own = costs.pop("server")
+    ours, peer = (Cost(cost.cpu - own.cpu, cost.wall - own.wall, cost.megabytes) for cost in costs.values())
+    return row(f"[[mcp]]: a whole check with {times} calls, above the server's time", "the SDK's client", ours, peer)
+
+
 def rows(folder: Path) -> Iterator[list[str]]:
     output = folder / "output.txt"
     for times, size in ((500, 2_000), (5, 20_000_000)):
@@ -78,6 +113,8 @@ def rows(folder: Path) -> Iterator[list[str]]:
         values = {"server": SERVER, "times": times, "size": size}
         job = f"mcp: connect, and {times:,} calls of {size:,} bytes"
         yield compare(job, "the SDK's client", folder, python(CONNECT, **values), python(SDK, **values))
+    for times in (3, 50):
+        yield mcp_check(folder, times, 2_000)
     output.write_text("x" * 2_000)
     for times in (20, 2_000):
         (folder / "all.economy.toml").write_text("".join(ENTRY.format(number=number) for number in range(times)))
