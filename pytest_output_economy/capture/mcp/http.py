@@ -1,11 +1,10 @@
 """A server on streamable HTTP: each message is a POST, answered with JSON or with a stream of events."""
 
 import base64
-import io
 import json
-from collections.abc import Iterator, Mapping
+import socket
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from http.client import HTTPException, HTTPResponse
 from queue import SimpleQueue
 from threading import Event, Thread
@@ -16,8 +15,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
-from ...wording import clip
 from ..process import MAX_BYTES
+from .http_events import TOO_LARGE, Bookmark, read_messages
 from .http_headers import check_headers, routing_headers
 from .link import Link, Receiver, RpcMessage, ServerFault, parse_message
 
@@ -25,15 +24,6 @@ _JSON = "application/json"
 _EVENTS = "text/event-stream"
 _MAX_REDIRECTS = 5
 _GRACE_SECONDS = 1.0
-_TOO_LARGE = f"sent a message over the limit of {MAX_BYTES:,} bytes"
-
-
-@dataclass
-class _Bookmark:
-    """Where a stream of events has got to. A server may end one early, for the client to ask for the rest."""
-
-    event_id: str = ""
-    retry_seconds: float = 1.0
 
 
 class HttpLink(Link):
@@ -62,6 +52,7 @@ class HttpLink(Link):
         self._schemas: dict[str, Any] = {}
         self._outbox: SimpleQueue[RpcMessage | None] = SimpleQueue()
         self._closed = Event()
+        self._listening_socket: socket.socket | None = None
         # urllib's usual opener would also follow a redirect to another host, and take the credentials along.
         self._opener = urllib.OpenerDirector()
         for handler in (urllib.ProxyHandler(), urllib.HTTPHandler(), urllib.HTTPSHandler(), urllib.UnknownHandler()):
@@ -77,6 +68,10 @@ class HttpLink(Link):
     def close(self, *, patient: bool) -> None:
         self._closed.set()
         self._outbox.put(None)
+        if self._listening_socket:
+            # A server need not honour DELETE, and its stream would then stay open.
+            with suppress(OSError), self._listening_socket:
+                self._listening_socket.shutdown(socket.SHUT_RDWR)
         if "Mcp-Session-Id" in self._session:
             with suppress(OSError, HTTPException):
                 self._fetch("DELETE", {}, timeout=_GRACE_SECONDS).close()
@@ -143,10 +138,10 @@ class HttpLink(Link):
         self._receive(answer)
 
     def _answer_from_events(self, request: RpcMessage, response: HTTPResponse) -> RpcMessage:
-        bookmark = _Bookmark()
+        bookmark = Bookmark()
         while True:
             with response:
-                for message in _messages(response, bookmark):
+                for message in read_messages(response, bookmark):
                     if _answers(message, request):
                         return message
                     self._receive(message)
@@ -167,11 +162,13 @@ class HttpLink(Link):
                     self._schemas[tool["name"]] = tool["inputSchema"]
 
     def _listen(self, listening: Event) -> None:
-        """Read the optional stream on which a server sends requests of its own. It ends with the session."""
+        """Read the optional stream on which a server sends requests of its own."""
         with suppress(OSError, HTTPException, ServerFault), self._fetch("GET", {}, timeout=None) as response:
-            listening.set()
             if _is_event_stream(response):
-                for message in _messages(response, _Bookmark()):
+                # Closing a response waits for its reader. Shutting a copy of its socket wakes the reader.
+                self._listening_socket = socket.fromfd(response.fileno(), socket.AF_INET, socket.SOCK_STREAM)
+                listening.set()
+                for message in read_messages(response, Bookmark()):
                     self._receive(message)
         listening.set()
 
@@ -194,7 +191,7 @@ def _answer_from_body(request: RpcMessage, response: HTTPResponse) -> RpcMessage
         raise _not_mcp(response)
     body = response.read(MAX_BYTES + 1)
     if len(body) > MAX_BYTES:
-        raise ServerFault(_TOO_LARGE)
+        raise ServerFault(TOO_LARGE)
     message = parse_message(body.decode("utf-8-sig", errors="replace"))
     if message and _answers(message, request):
         return message
@@ -208,38 +205,3 @@ def _not_mcp(response: HTTPResponse) -> ServerFault:
     kind = response.headers.get("Content-Type", "no content").partition(";")[0]
     advice = "Check its headers" if response.status in (401, 403) else "Check its URL and its log"
     return ServerFault(f"answered with HTTP {response.status} {response.reason} ({kind}), not with MCP. {advice}")
-
-
-def _messages(response: HTTPResponse, bookmark: _Bookmark) -> Iterator[RpcMessage]:
-    """Yield the message in each server-sent event, and keep `bookmark` up to date."""
-    for event in _events(response):
-        bookmark.event_id = event.get("id", bookmark.event_id)
-        if event.get("retry", "").isdecimal():
-            bookmark.retry_seconds = int(event["retry"]) / 1000
-        text = event["data"].strip()
-        if not text or event.get("event", "message") != "message":
-            continue
-        message = parse_message(text)
-        if message is None:
-            raise ServerFault(f"sent an event that is not JSON-RPC: {clip(text, 200)!r}")
-        yield message
-
-
-def _events(response: HTTPResponse) -> Iterator[dict[str, str]]:
-    """Yield the fields of each server-sent event."""
-    fields: dict[str, str] = {}
-    data: list[str] = []
-    size = 0
-    with io.TextIOWrapper(response, encoding="utf-8-sig", errors="replace") as lines:
-        while line := lines.readline(MAX_BYTES + 1):
-            size += len(line)
-            if size > MAX_BYTES:
-                raise ServerFault(_TOO_LARGE)
-            name, _, value = line.removesuffix("\n").partition(":")
-            if line == "\n":
-                yield fields | {"data": "\n".join(data)}
-                fields, data, size = {}, [], 0
-            elif name == "data":
-                data.append(value)
-            else:
-                fields[name] = value.strip()

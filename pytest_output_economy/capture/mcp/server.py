@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from ...errors import InputError
 from ...errors import __tracebackhide__ as __tracebackhide__
-from ...wording import clip
 from ...metrics.server_values import ListKind, ServerInstructions, ServerList
+from ...wording import clip
 from .connection import META_PREFIX, Connection
 from .link import ServerFault
 from .shapes import METHOD_NOT_FOUND, CallResult, PromptResult, ReadResult, RpcError, as_json, conform

@@ -8,8 +8,8 @@ from queue import SimpleQueue
 from threading import Thread
 
 from ...errors import __tracebackhide__ as __tracebackhide__
-from ...wording import clip
 from ...files import StrPath
+from ...wording import clip
 from ..environment import Overrides
 from ..excerpt import SEARCHED_BYTES, tail
 from ..process import MAX_BYTES, chunks, end_group, start
