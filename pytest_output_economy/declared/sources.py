@@ -76,10 +76,12 @@ def server_of(entry: Declaration, folder: Path) -> Server:
 
     if "server" in entry:
         target = _load(entry["server"], folder)
-        return connect(target() if inspect.isfunction(target) else target, **picked(entry, "timeout"))
+        return connect(target() if inspect.isfunction(target) else target, **picked(entry, "timeout", "capabilities"))
     if "url" in entry:
-        return connect(entry["url"], **picked(entry, "headers", "timeout"))
-    return connect(entry["command"], cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "timeout"))
+        return connect(entry["url"], **picked(entry, "headers", "timeout", "capabilities"))
+    return connect(
+        entry["command"], cwd=folder / entry.get("cwd", ""), **picked(entry, "env", "timeout", "capabilities")
+    )
 
 
 def resolve(reference: str, folder: Path) -> Callable[..., Any]:

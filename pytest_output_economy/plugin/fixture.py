@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
     from ..capture.environment import Overrides
+    from ..capture.mcp.capabilities import Capabilities
     from ..capture.mcp.server import Server
     from ..context.handoff import Handoff
     from ..context.scope import Strings
@@ -109,6 +110,7 @@ class OutputEconomy:
         env: Overrides | None = None,
         headers: Mapping[str, str] | None = None,
         timeout: float = 60,
+        capabilities: Capabilities = (),
     ) -> Server:
         """Connect to an MCP server. The connection closes at the end of a `with` block, or of the test session.
 
@@ -117,10 +119,13 @@ class OutputEconomy:
         :param env: For a command, as in `run`.
         :param headers: For a URL, the HTTP headers to send.
         :param timeout: The seconds to wait for each answer.
+        :param capabilities: What the client says that it can do, such as `["roots"]`. Some servers then list more.
         """
         from ..capture.mcp import connect
 
-        server = connect(target, cwd=self._folder(cwd), env=env, headers=headers, timeout=timeout)
+        server = connect(
+            target, cwd=self._folder(cwd), env=env, headers=headers, timeout=timeout, capabilities=capabilities
+        )
         self._servers.callback(server.close)
         return server
 
