@@ -1,6 +1,6 @@
 """What caps, hosts, tokens, samples and waste cost, each against a peer that does the least that the job needs.
 
-Set TOKENIZER to count with another tokenizer than openai-community/gpt2.
+Set TOKENIZER to count with another tokenizer than o200k_base.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from timing import COMMAND, best_of, cost_of, print_table
 
-TOKENIZER = os.environ.get("TOKENIZER", "openai-community/gpt2")
+TOKENIZER = os.environ.get("TOKENIZER", "o200k_base")
 ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "CI": ""}
 TESTS = """
 import pytest

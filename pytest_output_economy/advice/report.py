@@ -1,67 +1,122 @@
 """One output's breakdown, for `output-economy measure`."""
 
-from collections.abc import Iterator
 from typing import Any
 
+from ..hosts.table import HOSTS
 from ..metrics.measurement import Measurement
 from ..metrics.table import OUTPUT_METRICS
 from ..report.tables import Table, table_lines
 from ..wording import count, listing
-from .breakdown import Breakdown
+from .breakdown import Breakdown, Share
+from .recipes import Recipe, recipe_for
+from .waste import Waste
 
 _KINDS = {"result": "an MCP result", "tools": "an MCP tool list"}
 _FIGURES = ("kind", *OUTPUT_METRICS, "tokens", "tokenizer", "keeps")
 
 
-def measured_data(breakdown: Breakdown, problems: list[str], unchecked: list[str]) -> dict[str, Any]:
-    return {
-        **{name: getattr(breakdown.measurement, name) for name in _FIGURES},
+def measured_data(breakdown: Breakdown) -> dict[str, Any]:
+    """Return a breakdown as `measure --json` prints it."""
+    data = {name: getattr(breakdown.measurement, name) for name in _FIGURES}
+    return data | {
         "error": breakdown.measurement.failed,
-        "shown_bytes": breakdown.shown_bytes,
+        "shown_bytes": breakdown.list_sizes["loaded"] if breakdown.list_sizes else None,
+        "list_sizes": breakdown.list_sizes,
         "largest": breakdown.largest,
+        "kinds": breakdown.kinds,
         "waste": breakdown.waste,
-        "saving": breakdown.saving,
-        "problems": problems,
-        "unchecked": unchecked,
+        "saving": breakdown.together.bytes,
+        "saving_tokens": breakdown.together.tokens,
+        "prefixes": breakdown.prefixes,
+        "tradeoffs": breakdown.tradeoffs,
+        "recipes": {waste.kind: recipe._asdict() for waste, recipe in _recipes(breakdown)},
     }
 
 
-def measured_text(source: str, breakdown: Breakdown, problems: list[str], unchecked: list[str]) -> str:
-    lines = [*_figure_lines(source, breakdown), *_table_lines(breakdown)]
-    return "\n".join([*lines, *(f"not checked: {phrase}" for phrase in unchecked), *problems])
-
-
-def _figure_lines(source: str, breakdown: Breakdown) -> Iterator[str]:
+def measured_lines(source: str, breakdown: Breakdown, sdk: str | None) -> list[str]:
+    """Return a breakdown as text. `source` names the output, and `sdk` is the field of `Recipe` to show, if any."""
     measurement = breakdown.measurement
-    kind = "an MCP error" if measurement.failed else _KINDS.get(measurement.kind)
-    yield f"{source}{f' ({kind})' if kind else ''}: {', '.join(_figures(measurement))}"
-    if breakdown.shown_bytes is not None:
-        yield f"every host shows: {count(breakdown.shown_bytes, 'byte')} (names, descriptions and input schemas)"
-    if measurement.keeps:
-        yield f"keeps: {listing(measurement.keeps)}"
+    lines = [_heading(source, measurement)]
+    if sizes := breakdown.list_sizes:
+        lines.append(
+            f"a model reads: {count(sizes['loaded'], 'byte')} with every tool loaded, "
+            f"{sizes['up_front']:,} up front where a host defers tools"
+        )
+    if measurement.keeps and measurement.kind != "tools":
+        lines.append(f"keeps: {listing(measurement.keeps)}")
+    lines += _share_lines("largest parts", breakdown.largest, measurement)
+    lines += _share_lines("by kind", breakdown.kinds, measurement)
+    return lines + _advice_lines(breakdown) + _recipe_lines(breakdown, sdk)
 
 
-def _figures(measurement: Measurement) -> Iterator[str]:
-    yield count(measurement.bytes, "byte")
-    yield count(measurement.lines, "line")
+def _heading(source: str, measurement: Measurement) -> str:
+    if measurement.failed:
+        source += " (an MCP error)"
+    elif measurement.kind in _KINDS:
+        source += f" ({_KINDS[measurement.kind]})"
+    figures = [count(measurement.bytes, "byte"), count(measurement.lines, "line")]
     if measurement.tokens is not None:
-        yield count(measurement.tokens, f"{measurement.tokenizer} token")
+        figures.append(count(measurement.tokens, f"{measurement.tokenizer} token"))
     if measurement.media:
-        yield count(measurement.media, "media byte")
-    yield count(measurement.refs, "ref")
-    yield count(measurement.hints, "hint")
+        figures.append(count(measurement.media, "media byte"))
+    figures += [count(measurement.refs, "ref"), count(measurement.hints, "hint")]
+    return f"{source}: {', '.join(figures)}"
 
 
-def _table_lines(breakdown: Breakdown) -> Iterator[str]:
-    whole = breakdown.measurement.bytes
+def _share_lines(title: str, shares: list[Share], measurement: Measurement) -> list[str]:
+    if not shares:
+        return []
+    rows = tuple((each.bytes, f"{each.bytes / measurement.bytes:>5.0%}", each.where) for each in shares)
+    return table_lines(Table(title, ("bytes", "share", "where"), rows))
 
-    def row(size: int, what: str) -> tuple[int, str, str]:
-        return size, f"{size / whole:>5.0%}", what
 
-    if breakdown.largest:
-        parts = tuple(row(each.bytes, each.where) for each in breakdown.largest)
-        yield from table_lines(Table("largest parts", ("bytes", "share", "where"), parts))
-    fixes = [row(each.bytes, each.fix) for each in breakdown.waste]
-    if len(fixes) > 1:
-        fixes.append(row(breakdown.saving, "All of these together"))
-    yield from table_lines(Table("waste", ("saves", "share", "fix"), tuple(fixes))) if fixes else ["waste: none found"]
+def _advice_lines(breakdown: Breakdown) -> list[str]:
+    measurement = breakdown.measurement
+    waste = list(breakdown.waste)
+    if len(waste) > 1 or (breakdown.together.bytes and not waste):
+        waste.append(breakdown.together)
+    lines = _saving_lines("waste (--apply makes these fixes)", waste, measurement) or ["waste: none found"]
+    if breakdown.prefixes:
+        lines += _saving_lines("then, with --apply --prefixes", [breakdown.prefixes], measurement)
+    lines += _saving_lines("not applied, since each may take a waiver", breakdown.tradeoffs, measurement)
+    if any(each.kind in ("copy", "wrapped-text") for each in breakdown.waste + breakdown.tradeoffs):
+        lines.append(_copy_note())
+    return lines
+
+
+def _saving_lines(title: str, savings: list[Waste], measurement: Measurement) -> list[str]:
+    if not savings:
+        return []
+    rows: list[tuple[str | int, ...]] = []
+    for each in savings:
+        row = (each.bytes, f"{each.bytes / measurement.bytes:>5.0%}", each.fix)
+        rows.append(row if each.tokens is None else (each.tokens, *row))
+    columns = ("saves", "share", "fix") if measurement.tokens is None else ("tokens", "bytes", "share", "fix")
+    return table_lines(Table(title, columns, tuple(rows)))
+
+
+def _copy_note() -> str:
+    return ""
+
+
+def _recipes(breakdown: Breakdown) -> list[tuple[Waste, Recipe]]:
+    found = breakdown.waste + breakdown.tradeoffs
+    if breakdown.prefixes:
+        found.append(breakdown.prefixes)
+    recipes = []
+    for waste in found:
+        if recipe := recipe_for(waste.kind, in_list=breakdown.measurement.kind == "tools"):
+            recipes.append((waste, recipe))
+    return recipes
+
+
+def _recipe_lines(breakdown: Breakdown, sdk: str | None) -> list[str]:
+    recipes = _recipes(breakdown)
+    if not recipes:
+        return []
+    if sdk is None:
+        return [f"To see how in a server, add --sdk {'|'.join(Recipe._fields)}"]
+    lines = [f"how, in {sdk}"]
+    for waste, recipe in recipes:
+        lines += [f"  {waste.fix}:", f"    {getattr(recipe, sdk)}"]
+    return lines

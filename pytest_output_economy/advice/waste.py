@@ -1,175 +1,152 @@
 """Bytes that tell the agent nothing. Each saving is found by making the fix and measuring again."""
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 
-from ..metrics.columns import encode
-from ..metrics.facts import COLOUR
+from ..errors import MeasureError
+from ..gate.losses import losses_between
+from ..metrics.definition import Definition
 from ..metrics.measurement import Measurement
-from . import tool_waste
-
-Form = Literal["text", "json", "tools"]
-
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_NULL_MEMBER = rf"\s*+{_STRING}\s*+:\s*+null"
-# Each pattern also matches every string, to put it back, so that none looks inside one.
-_LATER_NULL = re.compile(rf",{_NULL_MEMBER}|({_STRING})")
-_FIRST_NULL = re.compile(rf"(\{{){_NULL_MEMBER}\s*+,?|({_STRING})")
-_ESCAPES = re.compile(r"\\\\|((?:\\u[0-9a-fA-F]{4})++)")
-_ESCAPED_COLOUR = re.compile(r"(\\\\)|\\u001[bB]\[[0-9;:]*m")
-_GAP = re.compile(r"(?<=\S) {3,}")
-_BLANK_LINES = re.compile(r"\n{3,}")
-# It starts a word, and never at the letter of an escape such as \n.
-_BASE64 = re.compile(r"(?:(?<![\w+/\\-])|(?<=\\n))[\w+/-]{200,}+={0,2}", re.ASCII)
+from ..metrics.measuring import measure_sample
+from ..metrics.path_placeholders import NO_PLACEHOLDERS
+from ..metrics.sample import Sample
+from ..metrics.tokens import Tokenizer
+from .fixes import COMPACTING, LOSSLESS, Fix
+from .pieces import Piece, join_pieces, split_parts
 
 
 @dataclass(frozen=True, slots=True)
 class Waste:
-    """`fix` is an imperative phrase, and `bytes` is what it saves when it is the only fix made."""
+    """`fix` is an imperative phrase. `bytes` and `tokens` are what it saves; `tokens` is None with no tokenizer."""
 
     kind: str
     fix: str
     bytes: int
+    tokens: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Piece:
-    text: str
-    form: Form
-    is_copy: bool = False
+class Version(NamedTuple):
+    """An output after some fixes. `cost` is its tokens, or its bytes where there is no tokenizer."""
+
+    pieces: list[Piece]
+    bytes: int
+    cost: int
 
 
-def find_waste(measurement: Measurement) -> list[Waste]:
-    """Return each kind of waste that the output has, the largest first."""
-    pieces = _pieces(measurement)
-    found = [Waste(kind, fix, _saving(pieces, [kind])) for kind, (fix, _) in _FIXES.items()]
-    return sorted((waste for waste in found if waste.bytes > 0), key=lambda waste: -waste.bytes)
+class Cutter:
+    """Tries fixes on one output.
+
+    The content of each of the sample's parts is text. No fix may break a selector of `definition`.
+    """
+
+    def __init__(self, sample: Sample, definition: Definition, tokenizer: Tokenizer | None) -> None:
+        self._sample = sample
+        self._definition = replace(definition, scrub=())  # Scrubbing is done, or else not wanted.
+        self._tokenizer = tokenizer
+        self.original = self._version(split_parts(sample.parts, sample.kind))
+
+    @classmethod
+    def of(cls, measurement: Measurement, tokenizer: Tokenizer | None = None) -> "Cutter":
+        """Return the cutter of a measured output."""
+        sample = Sample(measurement.parts, measurement.kind, measurement.failed, measurement.media)
+        return cls(sample, measurement.definition, tokenizer)
+
+    def attempt(self, fix: Fix, version: Version) -> Version:
+        """Return `version` with one more fix, or `version` itself unless that lowers both its bytes and its cost."""
+        try:
+            pieces = fix.rewrite(version.pieces, self._cost)
+        except RecursionError:
+            return version
+        if pieces == version.pieces:
+            return version
+        fixed = self._version(pieces)
+        if fixed.bytes < version.bytes and fixed.cost < version.cost:
+            return fixed
+        return version
+
+    def cut(self, fixes: Iterable[Fix], start: Version | None = None) -> Version:
+        """Return the output, or its version `start`, with each fix made that saves something and loses nothing."""
+        fixes = list(fixes)
+        start = start or self.original
+        version = start
+        for fix in fixes:
+            version = self.attempt(fix, version)
+        if version is start or self.is_lossless(version):
+            return version
+        # Losses are rare and slow to look for, so only now is each fix checked by itself.
+        version = start
+        for fix in fixes:
+            fixed = self.attempt(fix, version)
+            if fixed is not version and self.is_lossless(fixed):
+                version = fixed
+        return version
+
+    def is_lossless(self, version: Version) -> bool:
+        """Whether the gate would take this version in place of the output, with no waiver."""
+        try:
+            return not losses_between(self._measured_original, self._measure(version))
+        except MeasureError:  # As when a string's JSON, once nested, is past the limit of depth.
+            return False
+
+    def start_for(self, fix: Fix) -> Version:
+        """Return the version from which a fix's own saving is counted."""
+        return self._compact if fix.rewrites_json else self.original
+
+    def saving(self, kind: str, phrase: str, before: Version, after: Version) -> Waste:
+        """Return the difference between two versions, under this kind and phrase."""
+        tokens = before.cost - after.cost if self._tokenizer else None
+        return Waste(kind, phrase, before.bytes - after.bytes, tokens)
+
+    @cached_property
+    def _compact(self) -> Version:
+        version = self.original
+        for fix in COMPACTING:
+            version = self.attempt(fix, version)
+        return version
+
+    @cached_property
+    def _measured_original(self) -> Measurement:
+        return self._measure(self.original)
+
+    def _measure(self, version: Version) -> Measurement:
+        parts = []
+        for number, text in join_pieces(version.pieces).items():
+            part = self._sample.parts[number]
+            content = msgspec.json.decode(text) if part.is_json else text
+            parts.append(msgspec.structs.replace(part, content=content))
+        sample = msgspec.structs.replace(self._sample, parts=tuple(parts))
+        return measure_sample(sample, self._definition, NO_PLACEHOLDERS)
+
+    def _version(self, pieces: list[Piece]) -> Version:
+        text = "".join([piece.text for piece in pieces])
+        return Version(pieces, len(text.encode()), self._cost(text))
+
+    def _cost(self, text: str) -> int:
+        return self._tokenizer.count(text) if self._tokenizer else len(text.encode())
 
 
-def joint_saving(measurement: Measurement) -> int:
-    """Return what all the fixes save together. They overlap, so it can be less than the sum."""
-    return _saving(_pieces(measurement), _FIXES)
+def find_waste(cutter: Cutter, most: int | None = None) -> list[Waste]:
+    """Return each kind of waste that an output has, or the `most` largest, with what its fix saves by itself."""
+    attempts = []
+    for fix in LOSSLESS:
+        before = cutter.start_for(fix)
+        after = cutter.attempt(fix, before)
+        if after is not before:
+            attempts.append((fix, before, after))
+    attempts.sort(key=lambda attempt: attempt[2].cost - attempt[1].cost)
+    found: list[Waste] = []
+    for fix, before, after in attempts:
+        if len(found) != most and cutter.is_lossless(after):
+            found.append(cutter.saving(fix.kind, fix.phrase, before, after))
+    return found
 
 
 def top_hint(measurement: Measurement) -> str | None:
-    """Return the best fix as one sentence, or None if no waste is found."""
-    for waste in find_waste(measurement):
+    """Return the fix that saves the most bytes as one sentence, or None if no waste is found. It counts no tokens."""
+    for waste in find_waste(Cutter.of(measurement), most=1):
         return f"{waste.fix} to save {waste.bytes:,} of {measurement.bytes:,} bytes."
     return None
-
-
-def _saving(pieces: list[_Piece], kinds: Iterable[str]) -> int:
-    saved = 0
-    for piece in pieces:
-        text = piece.text
-        for kind in kinds:
-            if kind == "copy" and piece.is_copy:
-                text = ""
-            elif text and (rewrite := _FIXES[kind][1].get(piece.form)):
-                text = rewrite(text)
-        if text is not piece.text:
-            saved += len(piece.text.encode()) - len(text.encode())
-    return saved
-
-
-def _pieces(measurement: Measurement) -> list[_Piece]:
-    if measurement.kind == "tools":
-        return [_Piece(measurement.text, "tools")]
-    blocks = [part.content for part in measurement.parts if part.label == "text"]
-    return [
-        _Piece(
-            part.content,
-            "json" if part.is_json or _json_documents(part.content) else "text",
-            is_copy=part.channel == "structured" and _repeats(msgspec.json.decode(part.content), blocks),
-        )
-        for part in measurement.parts
-    ]
-
-
-def _json_documents(text: str) -> list[str]:
-    """Return the text as one JSON document, or as one to a line, each made compact. Other text gives none."""
-    if text.lstrip().startswith(("{", "[")):
-        for documents in ([text], filter(str.strip, text.split("\n"))):
-            try:
-                return [msgspec.json.format(each, indent=-1) for each in documents]
-            except (ValueError, RecursionError):
-                continue
-    return []
-
-
-def _repeats(structured: Any, blocks: list[str]) -> bool:
-    """Whether the text blocks hold all of the structured content."""
-    # SDKs wrap a value that is no object in one member, and give each item of a list a block.
-    wrapped = list(structured.values()) if isinstance(structured, dict) and len(structured) == 1 else []
-    values = list(map(_decoded, blocks))
-    copies = [*blocks, *values, blocks, values] if blocks else []
-    return any(payload in copies for payload in (structured, *wrapped))
-
-
-def _decoded(text: str) -> Any:
-    try:
-        return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def _only_groups(pattern: re.Pattern[str], text: str) -> str:
-    """Replace each match by its groups, several times faster than `sub` with a template on Python 3.11."""
-    return "".join(filter(None, pattern.split(text)))
-
-
-def _compact(text: str) -> str:
-    return "\n".join(_json_documents(text)) + "\n" * text.endswith("\n") if " " in text or "\n" in text else text
-
-
-def _without_nulls(text: str) -> str:
-    for pattern in (_LATER_NULL, _FIRST_NULL):
-        if "null" in text:
-            text = _only_groups(pattern, text)
-    return text
-
-
-def _unescaped(text: str) -> str:
-    if "\\u" not in text:
-        return text
-    return _ESCAPES.sub(lambda match: encode(_decoded(f'"{match[1]}"'))[1:-1].decode() if match[1] else match[0], text)
-
-
-def _without_colour(text: str) -> str:
-    return COLOUR.sub("", text)
-
-
-def _without_escaped_colour(text: str) -> str:
-    return _only_groups(_ESCAPED_COLOUR, text) if "\\u001" in text else text
-
-
-def _without_padding(text: str) -> str:
-    """Indentation stays, since it often has meaning, and so do two spaces between columns."""
-    trimmed = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    return _BLANK_LINES.sub("\n\n", _GAP.sub("  ", trimmed))
-
-
-def _without_base64(text: str) -> str:
-    return _BASE64.sub(lambda match: "" if _is_random(match[0]) else match[0], text)
-
-
-def _is_random(run: str) -> bool:
-    """Base64 of any length draws on most of its alphabet, where a rule, a path or hex digits do not."""
-    return len(set(run)) > 40
-
-
-_FIXES: dict[str, tuple[str, dict[Form, Callable[[str], str]]]] = {
-    "copy": ("Drop the structuredContent that repeats the text", {}),
-    "nulls": ("Leave out null members", {"json": _without_nulls, "tools": tool_waste.without_nulls}),
-    "spacing": ("Write JSON without indentation or spaces", {"json": _compact}),
-    "titles": ("Drop the title keywords from the schemas", {"tools": tool_waste.without_titles}),
-    "$schema": ("Drop $schema from the schemas", {"tools": tool_waste.without_dialects}),
-    "colour": ("Turn colour off", {"text": _without_colour, "json": _without_escaped_colour}),
-    "escapes": ("Write characters in place of \\u escapes", {"json": _unescaped}),
-    "padding": ("Trim the padding", {"text": _without_padding, "tools": tool_waste.without_padding}),
-    "base64": ("Move base64 to a file or a media block", dict.fromkeys(("text", "json", "tools"), _without_base64)),
-}

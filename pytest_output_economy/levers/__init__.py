@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .replies import fit_reply, reply_breaches
     from .resume import resume_pack
     from .savings import read_savings
+    from .shrinking import shrink
     from .switches import LEVERS, is_on
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "render_contract",
     "reply_breaches",
     "resume_pack",
+    "shrink",
     "signature",
     "trim_context",
     "wasteful_rewrite",
@@ -66,6 +68,7 @@ _HOMES = {
     "render_contract": ".agents",
     "reply_breaches": ".replies",
     "resume_pack": ".resume",
+    "shrink": ".shrinking",
     "signature": ".loops",
     "trim_context": ".profiles",
     "wasteful_rewrite": ".patches",

@@ -1,0 +1,78 @@
+"""Make the lossless fixes to an output as it is sent, with its envelope, its media and its real paths."""
+
+from typing import Any
+
+from ..metrics.definition import Definition
+from ..metrics.mcp import mcp_sample
+from ..metrics.sample import Kind, Part, Sample
+from ..metrics.tokens import Tokenizer
+from .fixes import LOSSLESS, PREFIXES
+from .pieces import as_json, decode_exactly, join_pieces, parse_container
+from .waste import Cutter
+
+_STRUCTURED_KEYS = ("structuredContent", "structured_content")
+
+# Where a part came from: the list or object that holds it, and its key there.
+_Place = tuple[Any, Any]
+
+
+def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, prefixes: bool = False) -> str:
+    """Return an output with every lossless fix made. The JSON of an MCP result or tool list stays one.
+
+    No fix breaks a selector of `definition`. `tokenizer` judges what is a saving, and `prefixes` adds that fix.
+    """
+    holder = [parse_container(text)]
+    sample = mcp_sample(holder[0])
+    if sample is None:
+        return _fixed_parts([Part(text)], "output", None, definition, tokenizer, prefixes)[0]
+    unfixed = as_json(holder[0])
+    places = _places(holder, sample.kind)
+    texts = _fixed_parts([part for part, _ in places], sample.kind, sample.failed, definition, tokenizer, prefixes)
+    # From the end, so that dropping a block moves none that is still to come.
+    for number, (part, (container, key)) in reversed(list(enumerate(places))):
+        if number not in texts:
+            del container[key]
+        elif part.is_json:
+            container[key] = decode_exactly(texts[number])
+        else:
+            container[key]["text"] = texts[number]
+    # A block's text is escaped when it is sent, so a shorter text with more quotes can make a longer message.
+    fixed = min(as_json(holder[0]), unfixed, key=lambda each: len(each.encode()))
+    return fixed + "\n" if text.endswith("\n") else fixed
+
+
+def _fixed_parts(
+    parts: list[Part],
+    kind: Kind,
+    failed: bool | None,
+    definition: Definition,
+    tokenizer: Tokenizer | None,
+    prefixes: bool,
+) -> dict[int, str]:
+    cutter = Cutter(Sample(tuple(parts), kind, failed), definition, tokenizer)
+    fixes = [*LOSSLESS, PREFIXES] if prefixes else LOSSLESS
+    return join_pieces(cutter.cut(fixes).pieces)
+
+
+def _places(holder: list[Any], kind: Kind) -> list[tuple[Part, _Place]]:
+    """Return the parts that fixes may change in the MCP value that `holder` holds."""
+    body = holder[0]
+    if isinstance(body, list):
+        return [(Part(as_json(body), is_json=True), (holder, 0))]
+    if "jsonrpc" in body:
+        body = body.get("result") or {}
+    if kind == "tools":
+        return [(Part(as_json(body["tools"]), is_json=True), (body, "tools"))]
+    if kind != "result":
+        return []
+    places: list[tuple[Part, _Place]] = []
+    for index, block in enumerate(body.get("content") or ()):
+        match block:
+            case {"type": "text", "text": str(text)}:
+                # Only blocks labelled "text" are ever merged, which would lose what annotates them.
+                label = "annotated text" if block.get("annotations") or block.get("_meta") else "text"
+                places.append((Part(text, label=label, channel="text"), (body["content"], index)))
+    for key in _STRUCTURED_KEYS:
+        if body.get(key) is not None:
+            places.append((Part(as_json(body[key]), True, "structured", "structured"), (body, key)))
+    return places

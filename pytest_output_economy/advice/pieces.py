@@ -1,0 +1,126 @@
+"""An output cut into pieces of one form each, so that a fix touches only what it understands."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from ..metrics.columns import encode
+from ..metrics.sample import Kind, Part
+
+#: No fix touches a piece that is "opaque".
+Form = Literal["text", "json", "repr", "tools", "opaque"]
+#: What a text costs: its tokens, or its bytes where there is no tokenizer.
+Cost = Callable[[str], int]
+
+# A document amid other text: one whole line, or indented lines between two brackets that each have a line.
+_DOCUMENT = re.compile(r"^([\[{]\n(?:[ \t].*+\n)++[\]}]|[\[{].*+(?<=[\]}]))$", re.MULTILINE)
+_JSON_START = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+|(?<=\[))"')
+_REPR_START = re.compile(r"[\[{(\s]++'")
+_OPAQUE_LABELS = ("block", "error")
+
+#: Decode JSON, and keep each fraction as it is written: a float would round a long one.
+decode_exactly = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
+
+
+class Piece(NamedTuple):
+    text: str
+    form: Form
+    #: The position of its part in the output, and that part's label.
+    part: int
+    label: str
+
+
+Rewrite = Callable[[list[Piece], Cost], list[Piece]]
+
+
+def split_parts(parts: Iterable[Part], kind: Kind) -> list[Piece]:
+    """Return the pieces of an output of this kind. The content of each part is text."""
+    pieces = []
+    for number, part in enumerate(parts):
+        if kind == "tools":
+            pieces.append(Piece(part.content, "tools", number, part.label))
+        elif part.label in _OPAQUE_LABELS:
+            pieces.append(Piece(part.content, "opaque", number, part.label))
+        elif part.is_json:
+            pieces.append(Piece(part.content, "json", number, part.label))
+        else:
+            pieces += split_text(Piece(part.content, "text", number, part.label))
+    return pieces
+
+
+def split_text(piece: Piece) -> list[Piece]:
+    """Return the documents in a piece of text, and the text between them."""
+    body = piece.text.removesuffix("\n")
+    if parse_container(body) is not None:
+        return [piece._replace(text=body, form="json"), piece._replace(text=piece.text[len(body) :])]
+    pieces = []
+    for text in _DOCUMENT.split(piece.text):
+        pieces.append(Piece(text, _form_of(text), piece.part, piece.label))
+    return pieces
+
+
+def join_pieces(pieces: Iterable[Piece]) -> dict[int, str]:
+    """Return the text of each part by its position. A part that a fix has dropped is absent."""
+    texts: dict[int, list[str]] = {}
+    for piece in pieces:
+        texts.setdefault(piece.part, []).append(piece.text)
+    return {number: "".join(each) for number, each in texts.items()}
+
+
+def parse_container(text: str) -> Any:
+    """Return the JSON object or array that a text is, or None."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        value = decode_exactly(text)
+        # Of two members with one name, decoding keeps only the last, and to write it again would lose the first.
+        has_doubles = msgspec.json.format(text, indent=-1).count('":') > encode(value).count(b'":')
+    except (ValueError, RecursionError):
+        return None
+    return None if has_doubles else value
+
+
+def as_json(value: object) -> str:
+    """Return a value as compact JSON."""
+    return encode(value).decode()
+
+
+def for_text(**changes: Callable[[str], str]) -> Rewrite:
+    """Return a rewrite that passes each piece to the function that is named for its form."""
+
+    def rewrite(pieces: list[Piece], cost: Cost) -> list[Piece]:
+        rewritten = []
+        for piece in pieces:
+            if piece.form in changes:
+                piece = Piece(changes[piece.form](piece.text), piece.form, piece.part, piece.label)
+            rewritten.append(piece)
+        return rewritten
+
+    return rewrite
+
+
+def for_values(change: Callable[[Any, Cost], Any]) -> Rewrite:
+    """Return a rewrite that passes the value of each JSON piece to `change`, and keeps what costs less."""
+
+    def rewrite(pieces: list[Piece], cost: Cost) -> list[Piece]:
+        rewritten = []
+        for piece in pieces:
+            if piece.form == "json":
+                text = as_json(change(decode_exactly(piece.text), cost))
+                if text != piece.text and cost(text) < cost(piece.text):
+                    piece = piece._replace(text=text)
+            rewritten.append(piece)
+        return rewritten
+
+    return rewrite
+
+
+def _form_of(text: str) -> Form:
+    if _DOCUMENT.fullmatch(text) and parse_container(text) is not None:
+        return "json"
+    if _REPR_START.match(text):
+        return "repr"
+    # In JSON that is broken or cut short, what looks like padding may be inside a string.
+    return "opaque" if _JSON_START.match(text) else "text"
