@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from ..metrics.columns import encode
+from ..metrics.forms.parse import find_values
 from ..metrics.sample import Kind, Part
 
 #: No fix touches a piece that is "opaque".
@@ -14,9 +15,6 @@ Form = Literal["text", "json", "repr", "tools", "opaque"]
 #: What a text costs: its tokens, or its bytes where there is no tokenizer.
 Cost = Callable[[str], int]
 
-# A document amid other text: one whole line, or indented lines between two brackets that each have a line.
-_DOCUMENT = re.compile(r"^([\[{]\n(?:[ \t].*+\n)++[\]}]|[\[{].*+(?<=[\]}]))$", re.MULTILINE)
-_JSON_START = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+|(?<=\[))"')
 _REPR_START = re.compile(r"[\[{(\s]++'")
 _OPAQUE_LABELS = ("block", "error")
 
@@ -56,8 +54,13 @@ def split_text(piece: Piece) -> list[Piece]:
     if parse_container(body) is not None:
         return [piece._replace(text=body, form="json"), piece._replace(text=piece.text[len(body) :])]
     pieces = []
-    for text in _DOCUMENT.split(piece.text):
-        pieces.append(Piece(text, _form_of(text), piece.part, piece.label))
+    end = 0
+    for _, span in find_values(piece.text):
+        document = piece.text[span]
+        pieces.append(Piece(piece.text[end : span.start], "text", piece.part, piece.label))
+        pieces.append(Piece(document, _form_of(document), piece.part, piece.label))
+        end = span.stop
+    pieces.append(piece._replace(text=piece.text[end:]))
     return pieces
 
 
@@ -117,10 +120,8 @@ def for_values(change: Callable[[Any, Cost], Any]) -> Rewrite:
     return rewrite
 
 
-def _form_of(text: str) -> Form:
-    if _DOCUMENT.fullmatch(text) and parse_container(text) is not None:
+def _form_of(document: str) -> Form:
+    if parse_container(document) is not None:
         return "json"
-    if _REPR_START.match(text):
-        return "repr"
-    # In JSON that is broken or cut short, what looks like padding may be inside a string.
-    return "opaque" if _JSON_START.match(text) else "text"
+    # What is left is nearly JSON, as with NaN, and could not be written again exactly.
+    return "repr" if _REPR_START.match(document) else "opaque"

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..hosts.table import HOSTS
 from ..metrics.measurement import Measurement
 from ..metrics.table import OUTPUT_METRICS
 from ..report.tables import Table, table_lines

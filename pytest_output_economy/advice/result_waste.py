@@ -1,9 +1,9 @@
 """The fixes for data that is wrapped or sent twice: a Python repr, JSON in a string, a structured copy."""
 
-import ast
 import json
 from typing import Any
 
+from ..metrics.forms.parse import read_values
 from .pieces import Cost, Piece, as_json, decode_exactly, join_pieces, parse_container
 
 
@@ -17,14 +17,11 @@ def without_reprs(pieces: list[Piece], cost: Cost) -> list[Piece]:
 
 
 def _repr_as_json(piece: Piece) -> Piece:
-    try:
-        text = json.dumps(ast.literal_eval(piece.text), allow_nan=False)
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+    # The round trip refuses what strict JSON cannot hold, such as nan.
+    values = parse_container(json.dumps(read_values(piece.text)))
+    if not values:
         return piece
-    value = parse_container(text)
-    if value is None:
-        return piece
-    return piece._replace(text=as_json(value), form="json")
+    return piece._replace(text=as_json(values[0]), form="json")
 
 
 def without_json_strings(value: Any, cost: Cost) -> Any:
@@ -79,7 +76,7 @@ def _wrapped(structured: Any) -> list[Any]:
 
 
 def _text_blocks(pieces: list[Piece]) -> list[str]:
-    return list(join_pieces(piece for piece in pieces if piece.label.endswith("text")).values())
+    return list(join_pieces(piece for piece in pieces if piece.label == "text").values())
 
 
 def _value_of(text: str) -> Any:

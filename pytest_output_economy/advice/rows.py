@@ -79,7 +79,7 @@ def _columns_of(rows: list[Any], path: str, cost: Cost) -> _Cells | None:
 def _flattened(name: str, cells: list[Any], cost: Cost) -> _Cells:
     """Return a column of objects as one column for each of their members, if that costs less."""
     whole = {name: cells}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for cell in cells:
         if cell is None:
             rows.append({})

@@ -15,7 +15,8 @@ _LATER_NULL = re.compile(rf",{_NULL_MEMBER}|({_STRING})")
 _FIRST_NULL = re.compile(rf"(\{{){_NULL_MEMBER}\s*+,?|({_STRING})")
 _ESCAPES = re.compile(r"\\\\|((?:\\u[0-9a-fA-F]{4})++)")
 _ESCAPED_COLOUR = re.compile(r"(\\\\)|\\u001[bB]\[[0-9;:]*m")
-_GAP = re.compile(r"(?<=\S) {3,}")
+# Spaces in quotes are data, so a quote is put back whole, to its end or its line's.
+_GAP = re.compile(r"""("(?:[^"\\\n]++|\\.)*+"?|'(?<!\w')[^'\n]*+'?)|(?<=\S)(  ) ++""")
 _BLANK_LINES = re.compile(r"\n{3,}")
 # It starts a word, and never at the letter of an escape such as \n.
 _BASE64 = re.compile(r"(?:(?<![\w+/\\-])|(?<=\\n))[\w+/-]{200,}+={0,2}", re.ASCII)
@@ -54,7 +55,7 @@ def without_colour(pieces: list[Piece], cost: Cost) -> list[Piece]:
 def without_padding(text: str) -> str:
     """Indentation stays, since it often has meaning, and so do two spaces between columns."""
     trimmed = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    return _BLANK_LINES.sub("\n\n", _GAP.sub("  ", trimmed))
+    return _BLANK_LINES.sub("\n\n", _only_groups(_GAP, trimmed))
 
 
 def without_base64(text: str) -> str:

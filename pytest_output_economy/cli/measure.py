@@ -81,7 +81,8 @@ def command(
         raise InputError(f"{source}: {cause}") from None
     problems = missing_keeps(measurement) + found.cuts
     breakdown = break_down(measurement, tokenizer)
-    data = measured_data(breakdown) | {"problems": problems, "unchecked": found.unchecked}
+    data = measured_data(breakdown)
+    data.update(problems=problems, unchecked=found.unchecked)
     lines = measured_lines(source, breakdown, sdk)
     if instructions:
         data["instructions_bytes"] = len(instructions.encode())

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..advice.applying import apply_fixes
 from ..advice.pieces import as_json
+from ..metrics.columns import Columns
 from ..metrics.definition import define
 from ..metrics.mcp import mcp_sample
 from ..metrics.tokens import report_tokenizer
@@ -35,4 +36,5 @@ def shrink(value: Any, *, prefixes: bool = False, settings: Settings | None = No
 def _as_sent(value: Any) -> str:
     if hasattr(value, "model_dump") and mcp_sample(value):
         value = value.model_dump(mode="json", by_alias=True, exclude_none=True)
+    Columns(value, frozenset())  # It refuses NaN, which would otherwise be written as null.
     return as_json(value)

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp.types import CallToolResult, ListToolsResult, TextContent
+from pytest_output_economy.gate.losses import losses_between
 
 from pytest_output_economy import measure
 from pytest_output_economy.advice.applying import apply_fixes
-from pytest_output_economy.gate.losses import losses_between
 from pytest_output_economy.levers import shrink
 from pytest_output_economy.metrics.definition import define
 from pytest_output_economy.metrics.tokens import load_tokenizer
@@ -114,7 +114,10 @@ def schemas(refs):
         leaves |= st.fixed_dictionaries({"$ref": keywords["$ref"]})
 
     def nest(inner):
-        members = {"properties": st.dictionaries(NAMES, inner, max_size=2), "anyOf": st.lists(inner, min_size=1, max_size=2)}
+        members = {
+            "properties": st.dictionaries(NAMES, inner, max_size=2),
+            "anyOf": st.lists(inner, min_size=1, max_size=2),
+        }
         return st.builds(dict.__or__, leaves, st.fixed_dictionaries({}, optional=members | {"items": inner}))
 
     return st.recursive(leaves, nest, max_leaves=3)
@@ -169,7 +172,10 @@ def test_a_result_keeps_its_envelope_its_media_and_its_annotations():
 
 
 def test_a_page_of_a_tool_list_stays_one():
-    page = {"tools": [{"name": n, "inputSchema": {"type": "object", "title": "In"}} for n in "abcde"], "nextCursor": "2"}
+    page = {
+        "tools": [{"name": n, "inputSchema": {"type": "object", "title": "In"}} for n in "abcde"],
+        "nextCursor": "2",
+    }
     shrunk = ListToolsResult.model_validate(shrink(page))
     assert (shrunk.next_cursor, [tool.input_schema for tool in shrunk.tools]) == ("2", [{"type": "object"}] * 5)
 

@@ -65,10 +65,24 @@ LISTS = [
     (MCPServer, "wrappers", giving("a", str), {}, giving("a", str), {"structured_output": False}),
     (FastMCP, "wrappers", giving("a", str), {}, giving("a", str), {"output_schema": None}),
     (MCPServer, "titles", taking(Filter), {}, taking(Untitled), {}),
-    (MCPServer, "single-defs", taking(Filter), {}, taking(Annotated[Filter, WithJsonSchema(Filter.model_json_schema())]), {}),
+    (
+        MCPServer,
+        "single-defs",
+        taking(Filter),
+        {},
+        taking(Annotated[Filter, WithJsonSchema(Filter.model_json_schema())]),
+        {},
+    ),
     (MCPServer, "args", taking(DESCRIBED, doc=ARGS), {}, taking(DESCRIBED, doc="Find issues."), {}),
     (FastMCP, "args", taking(DESCRIBED), {"description": ARGS}, taking(str, doc=ARGS), {}),
-    (MCPServer, "padding", INDENTED, {"description": "Find.\n    More."}, INDENTED, {"description": inspect.getdoc(INDENTED)}),
+    (
+        MCPServer,
+        "padding",
+        INDENTED,
+        {"description": "Find.\n    More."},
+        INDENTED,
+        {"description": inspect.getdoc(INDENTED)},
+    ),
     (FastMCP, "padding", INDENTED, {"description": "Find.\n    More."}, INDENTED, {}),
 ]
 for sdk in BOTH:
@@ -76,7 +90,14 @@ for sdk in BOTH:
         (sdk, "nulls", taking(int | None, None), {}, taking(int | None, Field(default_factory=lambda: None)), {}),
         (sdk, "keywords", taking(dict), {}, taking(Annotated[dict, WithJsonSchema({"type": "object"})]), {}),
         (sdk, "annotations", PLAIN, {"annotations": ToolAnnotations(open_world_hint=True)}, PLAIN, {}),
-        (sdk, "doubled-titles", PLAIN, {"title": "T", "annotations": ToolAnnotations(title="T")}, PLAIN, {"title": "T"}),
+        (
+            sdk,
+            "doubled-titles",
+            PLAIN,
+            {"title": "T", "annotations": ToolAnnotations(title="T")},
+            PLAIN,
+            {"title": "T"},
+        ),
     ]
 
 
@@ -105,7 +126,9 @@ def test_a_recipe_for_a_result_works(sdk, kind, before, after):
     assert kind not in waste_of(sdk, giving(after() if callable(after) else after), {}, in_list=False)
 
 
-@pytest.mark.parametrize(("sdk", "options"), [(MCPServer, {"structured_output": False}), (FastMCP, {"output_schema": None})])
+@pytest.mark.parametrize(
+    ("sdk", "options"), [(MCPServer, {"structured_output": False}), (FastMCP, {"output_schema": None})]
+)
 def test_the_recipe_for_a_second_copy_works(sdk, options):
     assert "wrapped-text" in waste_of(sdk, giving("found", str), {}, in_list=False)
     assert "copy" in waste_of(sdk, giving(Filter(state="open"), Filter), {}, in_list=False)

@@ -64,7 +64,12 @@ def tool(schema, **members):
         ("wrapped-text", result("plain words", structured={"result": "plain words"}), result("plain words")),
         (
             "unused-defs",
-            tool({"items": {"$ref": "#/$defs/a"}, "$defs": {"a": {"$ref": "#/$defs/b"}, "b": {}, "c": {"$ref": "#/$defs/c"}}}),
+            tool(
+                {
+                    "items": {"$ref": "#/$defs/a"},
+                    "$defs": {"a": {"$ref": "#/$defs/b"}, "b": {}, "c": {"$ref": "#/$defs/c"}},
+                }
+            ),
             tool({"items": {"$ref": "#/$defs/a"}, "$defs": {"a": {"$ref": "#/$defs/b"}, "b": {}}}),
         ),
         (
@@ -74,7 +79,9 @@ def tool(schema, **members):
         ),
         (
             "keywords",
-            tool({"required": [], "properties": {"n": {"minimum": 0, "maximum": 2**53 - 1, "default": {"required": []}}}}),
+            tool(
+                {"required": [], "properties": {"n": {"minimum": 0, "maximum": 2**53 - 1, "default": {"required": []}}}}
+            ),
             tool({"properties": {"n": {"minimum": 0, "default": {"required": []}}}}),
         ),
         (
@@ -194,7 +201,8 @@ def test_a_fix_that_saves_bytes_and_no_tokens_is_not_offered():
         [None, {"text": '"a":null', "path": "C:\\u00e9", "src/a.py": None}],
         '{"a":   1, "a":   2}',
         '{"text": "cut     short',
-        "[{'when': datetime(2020, 1, 1), 'gap': 'a     b'}]",
+        "[{'ratio': nan, 'gap': 'a     b'}]",
+        '{"ratio":   NaN}',
         [{"a.b": number, "state": "open"} for number in range(9)],
         tool({"$schema": "draft-07", "properties": {"pair": {"items": [TEXT, TEXT]}}}),
         tool({"properties": {"a": {"$ref": "#top"}}, "$defs": {"b": {"$anchor": "top"}}}),
@@ -216,5 +224,3 @@ def test_the_hint_is_the_largest_saving():
     assert top_hint(measure('{\n  "a": 1,\n  "b": "\\u00e9"\n}')) == (
         "Write JSON without indentation or spaces to save 9 of 29 bytes."
     )
-
-
