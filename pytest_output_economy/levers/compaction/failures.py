@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...wording import one_line
 from .lines import outline
 
 _MOST_CAUSES = 1_500
@@ -42,10 +43,14 @@ class Site:
 
 @dataclass
 class Cause:
-    """Failures with one message and one origin. `rank` counts the earlier causes of its family."""
+    """Failures with one message and one origin, whose tests printed the same but for numbers."""
 
     first: Failure
     lines: tuple[str, ...]
+    #: The line of the log where it was first seen.
+    number: int
+    #: How many causes came before it: of any kind, and of its own family.
+    ordinal: int
     rank: int
     times: int = 0
     #: Further failures at its place whose messages differ only in their numbers and quoted values.
@@ -55,7 +60,9 @@ class Cause:
 
 class Findings:
     def __init__(self) -> None:
-        self.totals: list[str] = []
+        #: The number of the line that the readers were last offered.
+        self.line_number = 0
+        self.totals: list[tuple[int, str]] = []
         self.causes: dict[tuple[str, ...], Cause] = {}
         #: The number of failures under each rule, or under "" for those with none.
         self.counts: Counter[str] = Counter()
@@ -63,15 +70,24 @@ class Findings:
         self._alike: dict[tuple[str, ...], list[Cause]] = {}
         self._sites = 0
 
+    def errors(self) -> list[Cause]:
+        return [cause for cause in self.causes.values() if not cause.first.is_warning]
+
+    def warnings(self) -> list[Cause]:
+        return [cause for cause in self.causes.values() if cause.first.is_warning]
+
     def add_total(self, line: str) -> None:
-        self.totals.append(" ".join(line.split()))
+        self.totals.append((self.line_number, one_line(line)))
         if len(self.totals) > _MOST_TOTALS:
             del self.totals[_MOST_TOTALS // 2]
 
     def add(self, failure: Failure) -> None:
-        self.counts[failure.rule if failure.rule in self.counts or len(self.counts) < _MOST_CAUSES else ""] += 1
+        if failure.rule in self.counts or len(self.counts) < _MOST_CAUSES:
+            self.counts[failure.rule] += 1
+        else:
+            self.counts[""] += 1
         lines = tuple(_ADDRESS.sub("", line) for line in failure.lines) or ("failed",)
-        key = (failure.origin, *lines)
+        key = (failure.origin, *lines, *map(outline, failure.printed))
         cause = self.causes.get(key) or self._new_cause(key, failure, lines)
         if not cause:
             return
@@ -87,19 +103,24 @@ class Findings:
             site.cases.append(case)
 
     def _new_cause(self, key: tuple[str, ...], failure: Failure, lines: tuple[str, ...]) -> Cause | None:
-        """A family is a rule or a place. A new one always has room, so that a common failure cannot hide a rare one."""
+        """A family is a rule or a place. A new one gets more room, so that a common failure cannot hide a rare one."""
         family = failure.rule or failure.origin or failure.place
-        wording = lines[0] if failure.rule else outline(_QUOTED.sub("", lines[0]))
+        wording = lines[0]
+        if not failure.rule:
+            wording = outline(_QUOTED.sub("", wording))
         likeness = (failure.place, split_case(failure.test)[0], failure.origin, wording)
         alike = self._alike.get(likeness, [])
         if len(alike) == _MOST_ALIKE:
             alike[-1].alike += 1
             return None
         rank = self._families[family]
-        if rank >= _MOST_IN_A_FAMILY or len(self.causes) >= (_MOST_CAUSES if rank else 2 * _MOST_CAUSES):
+        most_causes = _MOST_CAUSES
+        if rank == 0:
+            most_causes *= 2
+        if rank >= _MOST_IN_A_FAMILY or len(self.causes) >= most_causes:
             return None
         self._families[family] += 1
-        cause = self.causes[key] = Cause(failure, lines, rank)
+        cause = self.causes[key] = Cause(failure, lines, self.line_number, len(self.causes), rank)
         self._alike[likeness] = [*alike, cause]
         return cause
 
@@ -107,4 +128,6 @@ class Findings:
 def split_case(test: str) -> tuple[str, str]:
     """Return a test's name, and the parameters in brackets after it."""
     name, bracket, case = test.partition("[")
-    return (name, case[:-1]) if bracket and case.endswith("]") and not name.endswith(" ") else (test, "")
+    if bracket and case.endswith("]") and not name.endswith(" "):
+        return name, case[:-1]
+    return test, ""

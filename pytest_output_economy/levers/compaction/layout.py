@@ -1,21 +1,22 @@
 """Lay out what was found, as fully as the limit allows."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .excerpt import Excerpt
+from .excerpt import Excerpt, Row
 from .failures import Cause, Findings, Site
-from .lines import shorten
+from .lines import CUT, shorten
 
 _MOST_WARNINGS = 20
 _MOST_RULES_NAMED = 8
-_MOST_TESTS_AT_ONE_ORIGIN = 5
+_MOST_TESTS_AT_ONE_ORIGIN = 10
 
 
 @dataclass(frozen=True)
 class _Room:
-    """How much each part gets."""
+    """How much each part gets: the characters of a line, a failure's lines and places, and the excerpt's lines."""
 
     width: int
     details: int
@@ -26,7 +27,7 @@ class _Room:
 
 
 _ROOMS = (
-    _Room(width=400, details=24, sites=500, head=10, tail=20, alarms=80),
+    _Room(width=400, details=32, sites=500, head=10, tail=20, alarms=80),
     _Room(width=240, details=8, sites=60, head=8, tail=15, alarms=50),
     _Room(width=200, details=3, sites=15, head=5, tail=10, alarms=30),
     _Room(width=160, details=0, sites=5, head=3, tail=6, alarms=12),
@@ -34,72 +35,115 @@ _ROOMS = (
 
 
 def lay_out(findings: Findings, excerpt: Excerpt, fits: Callable[[list[str]], bool]) -> list[str]:
-    """Give up details first, and then the causes of the most common families."""
-    causes = list(findings.causes.values())
-    errors = sorted((cause for cause in causes if not cause.first.is_warning), key=lambda cause: cause.rank)
-    ranked = errors + [cause for cause in causes if cause.first.is_warning][:_MOST_WARNINGS]
+    """Return the fullest lines for which `fits` is true.
+
+    Lines that were not understood go first, then warnings, then details, then the causes of the commonest families.
+    """
+    errors = sorted(findings.errors(), key=lambda cause: cause.rank)
+    warnings = sorted(findings.warnings(), key=lambda cause: cause.rank)
+    ranked = errors + warnings[:_MOST_WARNINGS]
+    # A linter's warnings are what it was run for. A test runner's, which have no rule, are an aside.
+    everything = ranked + [cause for cause in warnings[_MOST_WARNINGS:] if cause.first.rule]
+
+    def rows_of(causes: list[Cause], room: _Room) -> list[str]:
+        return _rows(findings, causes, _other_lines(findings, excerpt, room), room)
+
+    other_lines = excerpt.whole()
+    if other_lines is not None and fits(rows := _rows(findings, everything, other_lines, _ROOMS[0])):
+        return rows
+    if fits(rows := rows_of(everything, _ROOMS[0])):
+        return rows
     for room in _ROOMS:
-        if fits(rows := _rows(findings, ranked, excerpt, room)):
+        if fits(rows := rows_of(ranked, room)):
             return rows
-    low, high = 0, len(ranked)
-    while low < high:
-        middle = (low + high + 1) // 2
-        if fits(_rows(findings, ranked[:middle], excerpt, _ROOMS[-1])):
-            low = middle
-        else:
-            high = middle - 1
-    rows = _rows(findings, ranked[:low], excerpt, _ROOMS[-1])
+    too_many = bisect_left(range(len(ranked)), True, key=lambda number: not fits(rows_of(ranked[:number], _ROOMS[-1])))
+    rows = rows_of(ranked[: max(too_many - 1, 0)], _ROOMS[-1])
     while rows and not fits(rows):  # Escapes can make a line several times its width.
         rows.pop()
     return rows
 
 
-def _rows(findings: Findings, chosen: list[Cause], excerpt: Excerpt, room: _Room) -> list[str]:
-    rows = [shorten(total, room.width) for total in findings.totals]
-    shown = set(map(id, chosen))
-    in_order = [cause for cause in findings.causes.values() if id(cause) in shown]
+def _other_lines(findings: Findings, excerpt: Excerpt, room: _Room) -> list[Row]:
+    if findings.causes:  # Beside failures that were understood, a flood of other lines is mostly chatter.
+        return excerpt.render(room.head // 3, room.tail // 3, room.alarms // 3, room.width)
+    return excerpt.render(room.head, room.tail, room.alarms, room.width)
+
+
+def _rows(findings: Findings, causes: list[Cause], other_lines: list[Row], room: _Room) -> list[str]:
+    """Keep the order of the log, since a line that was not understood may be the heading of what follows it."""
+    totals = [Row(number, shorten(text, room.width)) for number, text in findings.totals]
+    is_one_run = not totals or not any(totals[0].number < row.number < totals[-1].number for row in other_lines)
+    if is_one_run:
+        totals = [Row(0, total.text) for total in totals]
+
+    rows = totals + other_lines
     left = findings.counts.copy()
-    for cause in sorted(in_order, key=lambda cause: cause.first.is_warning):
-        rows += _cause_rows(cause, room)
+    for cause in sorted(causes, key=lambda cause: cause.ordinal):
+        rows += [Row(cause.number, text) for text in _cause_rows(cause, room)]
         left[cause.first.rule] -= cause.times + cause.alike
+    texts = [row.text for row in sorted(rows, key=lambda row: row.number)]
     if left.total() > 0:
-        rows.append(_left_out(+left))
-    # Beside failures that were understood, the other lines are mostly chatter.
-    share = 3 if findings.causes else 1
-    return rows + excerpt.render(room.head // share, room.tail // share, room.alarms // share, room.width)
+        texts.append(_left_out(+left))
+    return texts
 
 
-def _cause_rows(cause: Cause, room: _Room) -> Iterator[str]:
-    message, *details = (shorten(line, room.width) for line in cause.lines)
-    if origin := cause.first.origin:
-        message += f" (at {shorten(origin, room.width)})"
-    most = min(room.sites, _MOST_TESTS_AT_ONE_ORIGIN) if origin else room.sites
-    sites = list(cause.sites.items())[:most]
-    where = ", ".join(filter(None, (shorten(_site(*key, site), room.width) for key, site in sites)))
-    if more := cause.times - sum(site.times for _, site in sites):
-        where += f", +{more:,} more"
+def _cause_rows(cause: Cause, room: _Room) -> list[str]:
+    message = shorten(cause.lines[0].lstrip(), room.width)
+    if cause.first.origin:
+        message += f" (at {shorten(cause.first.origin, room.width)})"
+    where = _where(cause, room)
+    if cause.times > 1:
+        message = f"{cause.times:,}x {message}"
+    elif where:
+        message = f"{where}: {message}"
 
-    if cause.times == 1:
-        yield f"{where}: {message}" if where else message
-    else:
-        yield f"{cause.times:,}x {message}"
-    details += [f"| {shorten(line, room.width)}" for line in cause.first.printed]
-    yield from (f" {line}" for line in details[: room.details])
-    if len(details) > room.details > 0:
-        yield f" [{len(details) - room.details:,} cut]"
+    rows = [message, *_details(" ", cause.lines[1:], room), *_details(" | ", cause.first.printed, room)]
     if cause.times > 1 and where:
-        yield f" in {where}"
+        rows.append(f" in {where}")
     if cause.alike:
-        yield f" +{cause.alike:,} more here, with other values"
+        rows.append(f" +{cause.alike:,} more here, with other values")
+    return rows
 
 
-def _site(place: str, test: str, site: Site) -> str:
-    if site.cases:
-        more = site.times - len(site.cases)
-        test += f"[{'|'.join(shorten(case, 60) for case in site.cases)}{f'|+{more:,}' if more else ''}]"
-    return f"{place} {test}".strip()
+def _details(prefix: str, lines: Sequence[str], room: _Room) -> list[str]:
+    shown = [shorten(line, room.width) for line in lines[: room.details]]
+    if len(lines) > room.details and shown[-1:] != [CUT]:
+        shown.append(CUT)
+    return [prefix + line for line in shown]
+
+
+def _where(cause: Cause, room: _Room) -> str:
+    most = room.sites
+    if cause.first.origin:
+        most = min(most, _MOST_TESTS_AT_ONE_ORIGIN)
+    names = []
+    unnamed = cause.times
+    previous_place = ""
+    for (place, test), site in list(cause.sites.items())[:most]:
+        name = _with_cases(test, site)
+        if place != previous_place:
+            name = f"{place} {name}".strip()
+        if name:
+            names.append(shorten(name, room.width))
+        previous_place = place
+        unnamed -= site.times
+    if unnamed:
+        names.append(f"+{unnamed:,} more")
+    return ", ".join(names)
+
+
+def _with_cases(test: str, site: Site) -> str:
+    if not site.cases:
+        return test
+    cases = [shorten(case, 60) for case in site.cases]
+    if site.times > len(cases):
+        cases.append(f"+{site.times - len(cases):,}")
+    return f"{test}[{'|'.join(cases)}]"
 
 
 def _left_out(left: Counter[str]) -> str:
+    text = f"+{left.total():,} more"
     rules = [f"{times:,} {rule[:40]}" for rule, times in left.most_common(_MOST_RULES_NAMED) if rule]
-    return f"+{left.total():,} more" + (f", with {', '.join(rules)}" if rules else "")
+    if rules:
+        text += f", with {', '.join(rules)}"
+    return text

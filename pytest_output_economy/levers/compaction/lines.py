@@ -16,7 +16,9 @@ _NUMBER = re.compile(r"\b(?:0x)?[0-9a-f]{7,}\b|\d+")
 
 
 def blocks_of(log: BinaryIO) -> Iterator[list[str]]:
-    """Yield the log's lines, many at a time. Only LF ends one, so that they number as in an editor."""
+    """Yield the log's lines, many at a time. A lone CR redraws a line, unless the log has no other line ends."""
+    log.seek(0)
+    ends_lines_with_cr = b"\n" not in log.read(_BLOCK)
     log.seek(0)
     decoder = codecs.getincrementaldecoder("utf-8-sig")(errors="replace")
     rest = ""
@@ -24,6 +26,8 @@ def blocks_of(log: BinaryIO) -> Iterator[list[str]]:
         text = rest + decoder.decode(data.translate(None, _CONTROLS))
         if "\r" in text:
             text = text.replace("\r\n", "\n")
+        if ends_lines_with_cr:
+            text = text.replace("\r", "\n")
         *lines, rest = text.split("\n")
         rest = shorten(rest, _BLOCK // 8)
         if "\r" in text or max(map(len, lines), default=0) > _LONGEST_LINE:
@@ -45,6 +49,10 @@ def shorten(line: str, width: int) -> str:
             return line[:quarter] + CUT + line[-3 * quarter :]
         return CUT.join([line[:quarter], line[start : start + 2 * quarter], line[-quarter:]])
     return line[: 3 * quarter] + CUT + line[-quarter:]
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def outline(line: str) -> str:

@@ -34,9 +34,9 @@ def started(command: Sequence[str], output: int | None) -> Iterator["subprocess.
             if not (signal.Signals(number).name in _FROM_KEYBOARD and _in_foreground()):
                 child.send_signal(number)
 
-        for name in _FORWARDED if threading.current_thread() is threading.main_thread() else ():
-            if (number := getattr(signal, name, None)) and signal.getsignal(number) not in (signal.SIG_IGN, None):
-                handlers.callback(signal.signal, number, signal.signal(number, forward))
+        for number in _signals_to_forward():
+            previous = signal.signal(number, forward)
+            handlers.callback(signal.signal, number, previous)
         with child:
             yield child
 
@@ -64,10 +64,19 @@ def exit_code(returncode: int) -> int:
 
 
 def ending(returncode: int) -> str:
-    """Return how a command that failed ended, or "" for a success."""
+    """Return how a command that failed ended."""
     if returncode < 0:
         return f"killed by signal {-returncode}"
-    return f"exit {returncode}" if returncode else ""
+    return f"exit {returncode}"
+
+
+def _signals_to_forward() -> Iterator[signal.Signals]:
+    """Only the main thread may handle signals, and one that we were started to ignore stays ignored."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    for number in signal.Signals:
+        if number.name in _FORWARDED and signal.getsignal(number) not in (signal.SIG_IGN, None):
+            yield number
 
 
 def _is_ready(pipe: IO[bytes]) -> bool:

@@ -14,7 +14,7 @@ from ..fail_open import attempt
 from ..ledgers import FAILED_SHELL_LIMIT, SHELL_LIMIT, record_failure, record_saving
 from .logs import Log
 from .masking import mask_stream
-from .process import chunks_of, ending, exit_code, started
+from .process import chunks_of, exit_code, started
 from .summary import Summary, summarise
 
 
@@ -45,15 +45,18 @@ def run_compacted(
 
         def summarised() -> Summary:
             log.keep()
-            return summarise(log.file, _shown_path(log.path), Path.cwd(), ending(code), escape)
+            return summarise(log.file, _shown_path(log.path), Path.cwd(), code, escape)
 
         summary = attempt(settings, "compaction", summarised, otherwise=Summary(None))
         if summary.text is None:
             for piece in log.pieces():
                 show(piece)
         else:
-            show(text := summary.text.encode(errors="replace"))
-            record_saving(settings, "compaction", log.size, len(text), FAILED_SHELL_LIMIT if code else SHELL_LIMIT)
+            text = summary.text.encode(errors="replace")
+            show(text)
+            if summary.is_saving:
+                host_limit = FAILED_SHELL_LIMIT if code else SHELL_LIMIT
+                record_saving(settings, "compaction", log.size, len(text), host_limit)
         return RunOutcome(exit_code(code), summary.text is not None, summary.tools, str(log.path), log.size)
 
 

@@ -8,57 +8,90 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from ..ledgers import FAILED_SHELL_LIMIT, SHELL_LIMIT
 from .excerpt import Excerpt
 from .failures import Findings
 from .layout import lay_out
 from .lines import LogLines, blocks_of
+from .process import ending
 from .tools import READERS, LogReader
 
 #: A summary has fewer characters than this, which is what hosts show of a command that failed.
-LIMIT = 10_000
-# Under this many bytes, a cut that may cost a second call saves too little.
-_WORTH_CUTTING = 2_000
+LIMIT = FAILED_SHELL_LIMIT
+_MOST_BYTES_OF_A_CHARACTER = 4
 
 
 @dataclass(frozen=True)
 class Summary:
-    """`text` is None where the log itself is the better answer. It is then under the limit."""
+    """`text` is None where the log itself is the better answer. A host then shows it whole."""
 
     text: str | None
     tools: tuple[str, ...] = ()
+    #: False for a cut in what the reader probably asked for, and will go back to the log for.
+    is_saving: bool = True
 
 
 def summarise(
-    log: BinaryIO, where: str, folder: Path | None, ending: str = "", escape: Callable[[str], str] = str
+    log: BinaryIO, where: str, folder: Path | None, returncode: int | None = None, escape: Callable[[str], str] = str
 ) -> Summary:
     """Return the summary of the log kept at `where`, of a command run in `folder`.
 
-    `ending` says how a command that failed ended, and `escape` makes the text safe to print.
+    `returncode` is the command's, if that is known, and `escape` makes the text safe to print.
     """
     size = log.seek(0, io.SEEK_END)
-    findings, excerpt = Findings(), Excerpt()
-    readers = [reader(findings) for reader in _readers_for(log)]
-    if readers:
-        _read(LogLines(_relative(blocks_of(log), folder)), readers, excerpt)
-    if not (findings.causes or findings.totals):
-        log.seek(0)
-        if size <= _WORTH_CUTTING and b"\r" not in log.read().replace(b"\r\n", b""):
-            return Summary(None)
-        readers, excerpt = [], Excerpt()
+    succeeded = returncode == 0
+    findings, excerpt, tools = _parse(log, folder, succeeded)
+    # A command that succeeds, and prints anything but a report of success, was run for what it prints.
+    is_to_be_read = succeeded and (not findings.totals or bool(findings.errors()))
+    if (is_to_be_read or not tools) and _is_shown_whole(log, size, succeeded):
+        return Summary(None)
+    if not tools:
         for block in blocks_of(log):
             excerpt.add_block(block)
 
     # Without a failure to show, a summary would read as a success.
-    explained = any(not cause.first.is_warning for cause in findings.causes.values())
-    note = f"{ending}; " if ending and not (explained and ending.startswith("exit")) else ""
+    note = ""
+    if returncode and (returncode < 0 or not findings.errors()):
+        note = f"{ending(returncode)}; "
 
     def finish(rows: list[str]) -> str:
         body = escape("".join(f"{row}\n" for row in rows))
         return body + escape(f"[{note}{size - len(body.encode()):,} bytes cut: {where}]\n")
 
     text = finish(lay_out(findings, excerpt, lambda rows: _fits(finish(rows), size)))
-    is_shorter = len(text.encode(errors="replace")) < size
-    return Summary(text if is_shorter else None, tuple(reader.name for reader in readers))
+    if len(text.encode(errors="replace")) >= size:
+        return Summary(None, tools)
+    return Summary(text, tools, is_saving=not is_to_be_read)
+
+
+def _parse(log: BinaryIO, folder: Path | None, succeeded: bool) -> tuple[Findings, Excerpt, tuple[str, ...]]:
+    """Return what the readers found, the lines that they left, and their names. All are empty for unknown output."""
+    findings, excerpt = Findings(), Excerpt(LIMIT)
+    readers = [reader(findings) for reader in _readers_for(log)]
+    lines = LogLines(_relative(blocks_of(log), folder))
+    blank_lines = 0
+    while readers and (line := next(lines, None)) is not None:
+        findings.line_number = lines.number
+        if not line.strip():
+            blank_lines += 1
+        elif not any(reader.read(line, lines) for reader in readers):
+            excerpt.add(lines.number, line)
+    for reader in readers:
+        reader.finish()
+
+    # A document or a diff may quote a few lines of a tool.
+    is_quoted = succeeded and 2 * excerpt.total > lines.number - blank_lines
+    if is_quoted or not (findings.causes or findings.totals):
+        return Findings(), Excerpt(0), ()
+    return findings, excerpt, tuple(reader.name for reader in readers)
+
+
+def _is_shown_whole(log: BinaryIO, size: int, succeeded: bool) -> bool:
+    limit = SHELL_LIMIT if succeeded else LIMIT
+    if size >= _MOST_BYTES_OF_A_CHARACTER * limit:
+        return False
+    log.seek(0)
+    return len(log.read().decode(errors="replace")) < limit
 
 
 def _fits(text: str, size: int) -> bool:
@@ -77,17 +110,14 @@ def _readers_for(log: BinaryIO) -> list[type[LogReader]]:
     return [reader for reader in READERS if reader in found]
 
 
-def _read(lines: LogLines, readers: list[LogReader], excerpt: Excerpt) -> None:
-    for line in lines:
-        if line.strip() and not any(reader.read(line, lines) for reader in readers):
-            excerpt.add(lines.number, line)
-    for reader in readers:
-        reader.finish()
-
-
 def _relative(blocks: Iterator[list[str]], folder: Path | None) -> Iterator[list[str]]:
     if folder is None or folder == folder.parent:
-        return blocks
+        yield from blocks
+        return
     prefix = f"{folder}{os.sep}"
     pattern = re.compile(rf"(?:file://|(?<![\w./\\-])){re.escape(prefix)}")
-    return ([pattern.sub("", line) if prefix in line else line for line in block] for block in blocks)
+    for block in blocks:
+        for index, line in enumerate(block):
+            if prefix in line:
+                block[index] = pattern.sub("", line)
+        yield block

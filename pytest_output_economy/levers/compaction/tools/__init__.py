@@ -1,13 +1,20 @@
 """A reader for each tool whose output is understood."""
 
 from .cargo import Cargo
-from .checkers import Mypy, Ruff, Tsc
+from .checkers import Eslint, Mypy, Ruff, Tsc
+from .gcc import Gcc
 from .go import Go
-from .javascript import Jest, Vitest
+from .javascript import Jest, Mocha, NodeTest, Vitest
 from .pytest import Pytest
 from .reader import LogReader
+from .tap import Tap
+from .unittest import Unittest
 
 __all__ = ["READERS", "LogReader"]
 
 #: Each line is offered to the readers in this order.
-READERS: tuple[type[LogReader], ...] = (Pytest, Ruff, Mypy, Tsc, Jest, Vitest, Go, Cargo)
+READERS: tuple[type[LogReader], ...] = (
+    *(Unittest, Pytest, Ruff, Mypy),
+    *(Tsc, Eslint, Jest, Vitest, Mocha, NodeTest, Tap),
+    *(Go, Cargo, Gcc),
+)

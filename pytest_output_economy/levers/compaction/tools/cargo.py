@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from ..excerpt import Digest
 from ..failures import Failure, Findings
 from ..lines import LogLines
+from ..messages import Digest, digest
 from .reader import MOST_NAMES, LogReader
 
 _DIAGNOSTIC = re.compile(r"(error|warning)(?:\[(\w+)\])?: (.*)")
@@ -91,15 +91,17 @@ class Cargo(LogReader):
 
     def _read_test(self, test: str, rows: Iterable[str]) -> None:
         """What comes before a panic is what the test printed. With no panic, it is all there is."""
-        before, message = Digest(first=2, last=3), Digest(first=9, last=3)
+        before, message = Digest(first=4, last=6), Digest(first=16, last=8)
         place, in_backtrace = "", False
         for row in rows:
             if not place and (panic := _PANIC.match(row)):
                 place = f"{panic[2]}:{panic[3]}"
             elif _BACKTRACE.match(row) and (in_backtrace or not row.startswith(" ")):
                 in_backtrace = True
+            elif place:
+                message.add(row)
             else:
-                (message if place else before).add(row)
+                before.add(row)
         self._unexplained.pop(test, None)
         if place:
             self.findings.add(Failure(message.lines(), place, test, printed=before.lines()))

@@ -1,10 +1,10 @@
-"""ruff, mypy and tsc, in their short forms and in those that quote the source."""
+"""ruff, mypy, tsc and eslint, in their short forms and in those that quote the source."""
 
 import re
 
-from ..excerpt import Digest
 from ..failures import Failure
 from ..lines import LogLines
+from ..messages import Digest, digest
 from .reader import LogReader
 
 _RUFF_TITLE = r"(?P<rule>[A-Z]+\d+|[a-z]+(?:-[a-z]+)*(?=:)):? (?:\[\*\] )?(?P<message>.*)"
@@ -60,11 +60,13 @@ class Mypy(LogReader):
             if not note[3].startswith("See https://"):
                 notes.add(note[3])
             next(lines)
-        rule = self._RULE.search(message)
+        rule = ""
+        if named := self._RULE.search(message):
+            rule = named[1]
         if level != "error":
             message = f"{level}: {message}"
         self.findings.add(
-            Failure([message, *notes.lines()], place, rule=rule[1] if rule else "", is_warning=level != "error")
+            Failure([message, *notes.lines()], place, rule=rule, is_warning=level != "error")
         )
         return True
 
@@ -99,11 +101,40 @@ class Tsc(LogReader):
         if not finding:
             return False
         path, plain, pretty, rule, message = finding.groups()
-        reasons = Digest(first=1, last=2)
-        for reason in lines.until(lambda row: not row.startswith("  ")):
-            reasons.add(reason)
+        reasons = digest(map(str.strip, lines.until(lambda row: not row.startswith("  "))), first=4, last=4)
         if pretty:
             lines.skip(self._SOURCE)
         place = f"{path}:{plain or pretty}" if path else ""
-        self.findings.add(Failure([f"{rule} {message}", *reasons.lines()], place, rule=rule))
+        self.findings.add(Failure([f"{rule} {message}", *reasons], place, rule=rule))
         return True
+
+
+class Eslint(LogReader):
+    """The default format, which lists findings under the name of their file."""
+
+    name = "eslint"
+    signature = re.compile(r"\n +\d+:\d+ +(?:error|warning)  ")
+
+    _FINDING = re.compile(r" +(\d+):\d+ +(error|warning) +(\S.*)")
+    _RULE = re.compile(r"[\w@/-]+")
+    _TOTALS = re.compile(r"✖ (\d+ problems? \(.*\))$|  (\d+ errors? and \d+ warnings? potentially fixable.*)")
+
+    def read(self, line: str, lines: LogLines) -> bool:
+        if totals := self._TOTALS.match(line):
+            self.findings.add_total(totals[1] or totals[2])
+            return True
+        if line.startswith(" ") or not self._FINDING.match(lines.peek() or ""):
+            return False
+        while finding := self._FINDING.match(lines.peek() or ""):
+            next(lines)
+            self._add(f"{line}:{finding[1]}", finding[2], finding[3].rstrip())
+        return True
+
+    def _add(self, place: str, level: str, text: str) -> None:
+        message, _, rule = text.rpartition("  ")
+        if not (message and self._RULE.fullmatch(rule)):  # An error of syntax has no rule.
+            message, rule = text, ""
+        message = f"{rule} {message}".strip()
+        if level == "warning":
+            message = f"warning: {message}"
+        self.findings.add(Failure([message], place, rule=rule, is_warning=level == "warning"))

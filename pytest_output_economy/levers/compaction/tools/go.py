@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from ..excerpt import Digest
 from ..failures import Failure, Findings
 from ..lines import LogLines
+from ..messages import Digest, digest
 from .reader import LogReader, Stack, apart
 
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
@@ -18,6 +18,8 @@ _FRAME = re.compile(r"\t(\S.*\.go):(\d+)")
 _TRACE = re.compile(r"$|\t|goroutine \d|created by |\S+\(.*\)$|\[signal |exit status|runtime stack:|\.\.\.")
 _NOISE = re.compile(r"(?:PASS|FAIL)$|# \[?[\w./-]+\]?(?: \[\S+\])?$|exit status 1$")
 _RESTATED = re.compile(r"\s+(?:Error Trace|Test):\s")
+# testify lines up its labels and their values with tabs.
+_LAYOUT = re.compile(r" *\t")
 _MOST_RUNNING = 1_000
 
 
@@ -43,10 +45,8 @@ class Go(LogReader):
         elif _PANIC.match(line):
             self._read_panic(line, lines)
         elif error := _COMPILED.match(line):
-            details = Digest(first=4, last=1)
-            for row in lines.until(lambda row: not row.startswith("\t")):
-                details.add(row)
-            self.findings.add(Failure([error[2], *details.lines()], error[1]))
+            details = digest(lines.until(lambda row: not row.startswith("\t")), first=4, last=1)
+            self.findings.add(Failure([error[2], *details], error[1]))
         elif package := _PACKAGE.match(line):
             self._end_package()
             self._packages[package[1]] += 1
@@ -68,7 +68,7 @@ class Go(LogReader):
                 del self._logs[next(iter(self._logs))]
             self._logs[test] = Digest(first=15, last=15)
         if not _RESTATED.match(line):
-            self._logs[test].add(" ".join(line.split()))
+            self._logs[test].add(_LAYOUT.sub(" ", line.strip()))
 
     def _read_outcome(self, outcome: str, test: str, lines: LogLines) -> None:
         for line in lines.until(lambda row: not row.startswith("    ") or _OUTCOME.match(row)):

@@ -1,35 +1,28 @@
-"""jest and vitest."""
+"""jest, vitest, mocha, and the `spec` reporter of `node --test`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ..excerpt import Digest
-from ..failures import Failure, Findings
-from ..lines import LogLines
-from .reader import MOST_NAMES, LogReader, Stack, apart
+from ..failures import Findings
+from ..lines import LogLines, indent_of
+from .js_errors import FRAME, read_error
+from .reader import MOST_NAMES, LogReader, apart
 
-_FRAME = re.compile(r"\s*(?:at (?:async )?(?:.*? \()?|❯ (?:\S+ )?)(\S.*?):(\d+):\d+\)?$")  # noqa: RUF001
-_SOURCE = re.compile(r"\s*(?:>? *\d+ ?\||\| *\^?$|at .*(?:<anonymous>|native|index \d+)\)?$)")
-_DIFF_LEGEND = re.compile(r"\s*[-+] (?:Expected|Received|Snapshot)(?: +[-+] \d+)?:?$")
-_COMMENT = re.compile(r" // (?:Object\.is|deep) equality$")
+_RESULT = re.compile(r" +(?:[✓✔√✕×○✎-]|\d+\)) ")  # noqa: RUF001
+_DEEPEST_SUITE = 20
 
 
-def _failure(rows: Iterable[str]) -> Failure:
-    """Read an error as both tools print it: the message, a diff, the source, and the stack, innermost first."""
-    message, stack, in_diff = Digest(first=9, last=3), Stack(), False
-    margin = 0
-    for row in rows:
-        if frame := _FRAME.match(row):
-            stack.add(frame[1], frame[2])
-            in_diff = False
-        elif row == "    Details:":  # What came before is general advice on files that cannot be parsed.
-            message = Digest(first=9, last=3)
-        elif _DIFF_LEGEND.match(row):
-            in_diff, margin = True, len(row) - len(row.lstrip())
-        elif not _SOURCE.match(row) and not (in_diff and row[margin : margin + 1] in (" ", "@")):
-            message.add(" ".join(_COMMENT.sub("", row).split()))
-    return Failure(message.lines(), stack.last, origin=apart(stack.first, stack.last))
+def _is_listing(line: str, lines: LogLines) -> bool:
+    """Whether this is a test's result, or the title of a suite: each level is two spaces deeper, down to a result."""
+    for distance in range(_DEEPEST_SUITE):
+        if _RESULT.match(line):
+            return True
+        below = lines.peek(distance) or ""
+        if not line.startswith("  ") or indent_of(below) != indent_of(line) + 2:
+            break
+        line = below
+    return False
 
 
 class Jest(LogReader):
@@ -40,7 +33,7 @@ class Jest(LogReader):
     _TITLE = re.compile(r"  ● (?!Console$)(.+)")
     _END = re.compile(r"  ● |\S| (?:PASS|FAIL) ")
     _TOTALS = re.compile(r"(?:Tests|Test Suites): +\d|Snapshots: +[1-9]")
-    _NOISE = re.compile(r" +[✓✕○√×] |Snapshots: |Time: |Ran all test suites")  # noqa: RUF001
+    _NOISE = re.compile(r"Snapshots: |Time: |Ran all test suites")
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
@@ -50,8 +43,10 @@ class Jest(LogReader):
     def read(self, line: str, lines: LogLines) -> bool:
         if file := self._FILE.match(line):
             self._file = file[1]
+            # What a file's tests logged is not understood, so it is kept, and needs this heading.
+            return lines.peek() != "  ● Console"
         elif title := self._TITLE.match(line):
-            failure = _failure(lines.until(self._END.match))
+            failure = read_error(lines.until(self._END.match))
             if not self._is_repeating:
                 self.findings.add(replace(failure, place=failure.place or self._file, test=title[1]))
         elif line == "Summary of all failing tests":
@@ -60,7 +55,7 @@ class Jest(LogReader):
             self.findings.add_total(line)
             self._is_repeating = False
         else:
-            return bool(self._NOISE.match(line))
+            return bool(self._NOISE.match(line)) or _is_listing(line, lines)
         return True
 
 
@@ -84,15 +79,95 @@ class Vitest(LogReader):
             while (title := self._TITLE.match(lines.peek() or "")) and len(titles) < MOST_NAMES:
                 titles.append(title)
                 next(lines)
-            failure = _failure(lines.until(self._END.match))
+            failure = read_error(lines.until(self._END.match))
             for title in titles:
                 place = failure.place if failure.place.rpartition(":")[0] == title[1] else title[1]
                 origin = apart(failure.origin or failure.place, place)
                 self.findings.add(replace(failure, place=place, origin=origin, test=title[2] or ""))
         elif unhandled := self._UNHANDLED.match(line):
-            self.findings.add(replace(_failure(lines.until(self._END.match)), test=unhandled[1]))
+            self.findings.add(replace(read_error(lines.until(self._END.match)), test=unhandled[1]))
         elif self._TOTALS.match(line):
             self.findings.add_total(line)
         else:
             return bool(self._NOISE.match(line))
         return True
+
+
+class Mocha(LogReader):
+    name = "mocha"
+    signature = re.compile(r"\n  \d+ passing \(\d+\w+\)\n")
+
+    _TOTALS = re.compile(r"  (\d+ (passing|pending|failing))(?: \(\d+\w+\))?$")
+    _TITLE = re.compile(r"  (\d+)\) (.*)")
+    _DOTS = re.compile(r"  [.,!\u2024]+$")
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self._unexplained = 0
+
+    def read(self, line: str, lines: LogLines) -> bool:
+        if totals := self._TOTALS.match(line):
+            self.findings.add_total(totals[1])
+            if totals[2] == "failing":
+                self._unexplained = int(totals[1].split()[0][:12])
+        elif self._unexplained and (title := self._TITLE.match(line)):
+            self._unexplained -= 1
+            names = [title[2]]
+            while not names[-1].endswith(":") and (lines.peek() or "").strip() and len(names) < _DEEPEST_SUITE:
+                names.append(next(lines).strip())
+            test = " > ".join(filter(None, names)).removesuffix(":")
+            self.findings.add(replace(read_error(self._error_lines(lines)), test=test))
+        else:
+            return bool(self._DOTS.match(line)) or _is_listing(line, lines)
+        return True
+
+    def _error_lines(self, lines: LogLines) -> Iterator[str]:
+        """A message's later lines are not indented, so only a stack or two blank lines show that it is over."""
+        is_over = False
+        while (line := lines.peek()) is not None:
+            if self._TITLE.match(line) or (is_over and line[:1].strip()):
+                return
+            yield next(lines)
+            if FRAME.match(line) or line == lines.peek() == "":
+                is_over = True
+            elif line.strip():
+                is_over = False
+
+
+class NodeTest(LogReader):
+    """It lists each failure twice. The second list, after the totals, has the places."""
+
+    name = "node"
+    signature = re.compile(r"\n\u2139 tests \d+\n")
+
+    _TOTALS = re.compile(r"\u2139 (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$")
+    _RESULT = re.compile(r" *([▶✔✖⚠\ufe63]) (.*?)(?: \([\d.]+ms\))?( # .*)?$")
+    _PLACE = re.compile(r"test at (.+:\d+):\d+$")
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self._is_second_list = False
+        self._place = ""
+
+    def read(self, line: str, lines: LogLines) -> bool:
+        if self._TOTALS.match(line):
+            self._is_second_list = False
+            if not line.endswith(" 0") and line.split()[1] not in ("suites", "duration_ms"):
+                self.findings.add_total(line[1:])
+        elif line == "✖ failing tests:":
+            self._is_second_list = True
+        elif place := self._PLACE.match(line):
+            self._place = place[1]
+        elif result := self._RESULT.match(line):
+            if result[1] in "✖⚠":
+                self._read_failure(result, indent_of(line), lines)
+        else:
+            return False
+        return True
+
+    def _read_failure(self, result: re.Match[str], indent: int, lines: LogLines) -> None:
+        failure = read_error(lines.until(lambda row: row.strip() and indent_of(row) <= indent))
+        is_expected = bool(result[3])
+        if self._is_second_list and not is_expected:
+            self.findings.add(replace(failure, place=failure.place or self._place, test=result[2]))
+        self._place = ""

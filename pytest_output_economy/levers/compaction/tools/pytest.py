@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
-from ..excerpt import Digest
 from ..failures import Failure, Findings, split_case
 from ..lines import LogLines
+from ..messages import Digest, digest
 from .reader import MOST_NAMES, LogReader, Stack, apart
 from .tracebacks import Traceback
 
@@ -54,7 +55,7 @@ class Pytest(LogReader):
     def read(self, line: str, lines: LogLines) -> bool:
         if totals := _TOTALS.match(line):
             self.findings.add_total(totals[1])
-            self._add_homeless()
+            self._add_unplaced()
             self._start_run()
             return True
         if section := _SECTION.match(line):
@@ -62,7 +63,7 @@ class Pytest(LogReader):
             if self._section in _KNOWN_SECTIONS:
                 self._among_failures = self._section in ("FAILURES", "ERRORS")
             return self._section in _KNOWN_SECTIONS
-        # A test may have printed a heading of its own, so the failures go on under any that is unknown.
+        # A test can print a line that looks like a section, so an unknown section does not end the failures.
         if self._among_failures and _is_heading(_TEST, line):
             self._read_failure(line, lines)
             return True
@@ -78,7 +79,7 @@ class Pytest(LogReader):
         return False
 
     def finish(self) -> None:
-        self._add_homeless()
+        self._add_unplaced()
         if self._failing.total and not (self._told or self._told_in_lines):
             self.findings.add(Failure(["the run ended before it explained these:", *self._failing.lines()]))
 
@@ -88,11 +89,11 @@ class Pytest(LogReader):
         self._told: set[str] = set()
         self._failing = Digest(first=10, last=10)
         # A fixture's traceback does not name the test's file. The short summary, further on, does.
-        self._homeless: dict[str, list[Failure]] = {}
+        self._unplaced: dict[str, list[Failure]] = {}
         self._waiting = 0
 
-    def _add_homeless(self) -> None:
-        for failures in self._homeless.values():
+    def _add_unplaced(self) -> None:
+        for failures in self._unplaced.values():
             for failure in failures:
                 self.findings.add(failure)
 
@@ -113,7 +114,7 @@ class Pytest(LogReader):
         title = line.strip("_").strip().removeprefix("[doctest] ")
         phase = _PHASE.match(title)
         test = title[phase.end() :] if phase else title
-        traceback = Traceback()
+        traceback = Traceback(is_doctest="[doctest] " in line)
         for row in lines.until(lambda row: _ends_a_test(row) or _CAPTURED.match(row)):
             traceback.add(row)
         failure = traceback.failure()
@@ -130,7 +131,7 @@ class Pytest(LogReader):
         if failure.place or self._waiting >= MOST_NAMES // 10:
             self.findings.add(failure)
         else:
-            self._homeless.setdefault(test, []).append(failure)
+            self._unplaced.setdefault(test, []).append(failure)
             self._waiting += 1
 
     def _read_crash(self, line: str, lines: LogLines) -> bool:
@@ -166,7 +167,7 @@ class Pytest(LogReader):
         whole.add(message or kind.lower())
         for row in lines.until(lambda row: not message or _NEXT_OUTCOME.match(row) or _ends_a_test(row)):
             whole.add(row)
-        if waiting := self._homeless.get(test):
+        if waiting := self._unplaced.get(test):
             self.findings.add(replace(waiting.pop(0), place=path))
         elif not (self._told_in_lines or kind.startswith("SUB") or (split_case(test)[0] or path) in self._told):
             self.findings.add(Failure(whole.lines(), path, test))
@@ -185,16 +186,18 @@ def _ends_a_test(line: str) -> bool:
 
 def _printed(lines: LogLines) -> list[str]:
     """Return the gist of the output that pytest captured from a test."""
-    digest = Digest(first=0, last=2)
+    printed = Digest(first=4, last=6)
     while (line := lines.peek()) is not None:
         section = _SECTION.match(line)
-        nested = _nested_run(lines) if section and section[1] == "test session starts" else 0
-        if not nested and _ends_a_test(line):
+        if section and section[1] == "test session starts" and (length := _nested_run(lines)):
+            for row in islice(lines, length):
+                if not (_CAPTURED.match(row) or _SECTION.match(row)):
+                    printed.add(row)
+        elif _ends_a_test(line):
             break
-        for _ in range(nested or 1):
-            if not (_CAPTURED.match(line := next(lines)) or (nested and _SECTION.match(line))):
-                digest.add(line)
-    return digest.lines()
+        elif not _CAPTURED.match(next(lines)):
+            printed.add(line)
+    return printed.lines()
 
 
 def _nested_run(lines: LogLines) -> int:

@@ -1,57 +1,60 @@
-"""Reduce one test's traceback, as pytest prints it, to its message and its places."""
+"""Reduce one test's traceback, as pytest or Python prints it, to its message and its places."""
 
 import re
+from itertools import takewhile
 
-from ..excerpt import Digest
 from ..failures import Failure
+from ..lines import CUT, indent_of
+from ..messages import Digest, digest, without_unchanged
 from .reader import Stack, apart
 
 _FRAME = re.compile(
     r"(?:([^\s>].*?\.\w+|<.*>):(\d+)(?::(?: in \S+| [\w.]+| )?)?$)|(?:E|[ |]*) *File \"(.+?)\", line (\d+)"
 )
 _CHAINED = re.compile(r"The above exception was the direct cause|During handling of the above exception")
-_NOISE = re.compile(
-    r"\s*(?:Use -v+ to get|Omitting \d+ identical|Differing items:|Matching attributes:|Skipping \d+ identical"
-    r"|Differing attributes:|comparison failed$|.* is contained here:$"
-    r"|\+ +where (?:<(?:built-in|bound|function|class) |(\w+) = .*\.\1$)"
-    r"|\.\.\.Full output truncated|\? [ \t^+-]*$|[\^~]+$)"
-)
-_FRAMING = re.compile(
-    r"[ |+]*(?:Exception Group )?Traceback|[ +-]*-{8}|\[gw\d+\] \w+ -- Python|(?:_ )+_?$|\d{3} (?!.*>>>)"
-)
-_SOURCE = re.compile(r"(?: *\|)? {4,}[^ |+]")
-_GUTTER = re.compile(r"^(?:[ |]+|\d{3} +(?=>>>))")
+_FRAMING = re.compile(r"[ |+]*(?:Exception Group )?Traceback| +\+[ +-]*-{8}|\[gw\d+\] \w+ -- Python|(?:_ )+_? *$")
+_SOURCE = re.compile(r"(?: *\|)? {4,}[^ |+]|  \[Previous line repeated")
+_GUTTER = re.compile(r"^ +\| ?")
+_DOCTEST_SOURCE = re.compile(r"\d{3,} +(>>> .*)?")
 _VAGUE = re.compile(r"assert (?:not )?(?:False|True|None|0)$|[\w.]+$")
+
+# What pytest says of a failed `assert` that adds nothing to the rest.
+_ADVICE = re.compile(
+    r"Use -v+ to get|Omitting \d+ identical|Differing items:$|Skipping \d+ identical|Full diff:$|comparison failed$"
+)
+_VALUE = re.compile(r" \+ +((?:where|and) .*)")
+_VALUE_OF_A_NAME = re.compile(r"(?:where|and) +(?:<(?:built-in|bound|function|class) |(\w+) = .*\.\1$)")
+_UNITTEST_COMPARISON = re.compile(r"AssertionError: .* != ")
+_CARETS = re.compile(r" *[\^~]+$")
 
 
 class Traceback:
-    def __init__(self) -> None:
+    """Takes the lines of one test, with `add`. A doctest's have line numbers before their source."""
+
+    def __init__(self, is_doctest: bool = False) -> None:
+        self._is_doctest = is_doctest
         self._caused_by = ""
         self._start_exception()
 
     def add(self, line: str) -> None:
         if _CHAINED.match(line):
-            # The first exception of a chain is the root of the trouble.
-            if not self._caused_by and (lines := self._lines()):
-                self._caused_by = f"from {lines[0]}" + (f" (at {self._stack.last})" if self._stack.last else "")
+            self._note_cause()
             self._start_exception()
         elif frame := _FRAME.match(line):
             self._stack.add(frame[1] or frame[3], frame[2] or frame[4])
             self._in_source = True
-            self._trailing = Digest(first=3, last=3)
         elif line.startswith("E ") or line == "E":
-            self._add_explanation(line[1:])
+            self._marked.add(line[1:])
         elif line.startswith("> "):
             self._source = line[1:].strip()
+        elif self._is_doctest and (source := _DOCTEST_SOURCE.match(line)):
+            self._unmarked.add(source[1] or "")
         elif not (self._in_source and _SOURCE.match(line)):
             self._in_source = False
-            if not _FRAMING.match(line):
-                self._plain.add(_GUTTER.sub("", line))
-                if self._explained.total and not line.startswith(" "):
-                    self._trailing.add(line)
+            self._add_other(line)
 
     def failure(self) -> Failure:
-        lines = self._lines()
+        lines = self._message()
         if len(lines) == 1 and self._source and _VAGUE.match(lines[0]) and lines[0] != self._source:
             lines.append(f"> {self._source}")
         if self._caused_by:
@@ -61,31 +64,52 @@ class Traceback:
 
     def _start_exception(self) -> None:
         self._stack = Stack()
-        self._explained, self._plain = Digest(first=12, last=3), Digest(first=16, last=3)
-        # What a plugin reports with no heading of its own runs on from the last traceback.
-        self._trailing = Digest(first=3, last=3)
+        # The lines that pytest marks with `E`. Native tracebacks, doctests and bare messages have none.
+        self._marked = Digest(first=400, last=100)
+        self._unmarked = Digest(first=400, last=100)
+        # What follows the marked lines: local variables, or the report of a plugin.
+        self._trailing = Digest(first=6, last=4)
         self._source = ""
-        self._in_source = self._is_done = False
-        #: Where a rewritten assertion starts, whose explanation is indented from there.
-        self._margin: int | None = None
+        self._in_source = False
 
-    def _add_explanation(self, line: str) -> None:
-        text = line.strip()
-        indent = len(line) - len(line.lstrip())
-        if text.startswith("Full diff:"):
-            self._is_done = self._explained.total > 1
-        elif text.startswith("Drill down into"):
-            self._margin = None
-        elif self._margin is not None and indent >= self._margin + 4:
-            pass  # An unchanged line of a diff.
-        elif not (self._is_done or _NOISE.match(line)):
-            if text.startswith(("AssertionError: assert ", "assert ")):
-                text, self._margin = text.removeprefix("AssertionError: "), indent
-            self._explained.add(re.sub(r"^\+ +(?=where |and )", "", text))
+    def _add_other(self, line: str) -> None:
+        if _FRAMING.match(line):
+            return
+        self._unmarked.add(_GUTTER.sub("", line))
+        if self._marked.total and not line.startswith(" "):
+            self._trailing.add(line)
 
-    def _lines(self) -> list[str]:
-        """Native tracebacks, doctests and bare messages have no lines marked `E`."""
-        lines = self._explained.lines() or self._plain.lines()
-        if len(lines) > 1 and lines[-1].startswith(("SyntaxError", "IndentationError", "TabError")):
-            lines.insert(0, lines.pop())
-        return lines
+    def _note_cause(self) -> None:
+        """The first exception of a chain is the root of the trouble."""
+        lines = self._message()
+        if lines and not self._caused_by:
+            self._caused_by = f"from {lines[0]}"
+            if self._stack.last:
+                self._caused_by += f" (at {self._stack.last})"
+
+    def _message(self) -> list[str]:
+        lines = self._marked.lines() or self._unmarked.lines()
+        if lines and lines[-1].startswith(("SyntaxError", "IndentationError", "TabError")):
+            return [lines[-1], *(line.strip() for line in lines[:-1] if not _CARETS.match(line))]
+        for index, line in enumerate(lines):
+            if line.startswith(("assert ", "AssertionError: assert ")):
+                return digest(lines[:index] + _assertion(lines[index:]))
+        if lines and _UNITTEST_COMPARISON.match(lines[0]):
+            lines = lines[:1] + without_unchanged(lines[1:])
+        return digest(lines)
+
+
+def _assertion(lines: list[str]) -> list[str]:
+    """pytest indents a value by one space and a comparison by two. What follows those is a note, such as an input."""
+    explanation = list(takewhile(lambda line: indent_of(line) or line == CUT, lines[1:]))
+    comparison, values = [], []
+    for line in explanation:
+        if value := _VALUE.match(line):
+            if not _VALUE_OF_A_NAME.match(value[1]):
+                values.append(value[1])
+        elif line.startswith("  ...Full output truncated"):
+            comparison.append(CUT)
+        elif not _ADVICE.match(line, 2):
+            comparison.append(line.removeprefix("  "))
+    notes = lines[1 + len(explanation) :]
+    return [lines[0].removeprefix("AssertionError: "), *without_unchanged(comparison), *values, *notes]
