@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from ..files import STATE_FOLDER, decode, parse_json, read_text
+from ..files import STATE_FOLDER, decode, parse_json, read_stream, read_text
 from ..levers.artifacts import save_artifact, shown
 from ..levers.digests import utf8
 from ..levers.ledgers import record_saving
+from ..levers.line_ends import with_lf
 from ..levers.switches import Lever, is_on
 from ..settings import Settings, load
 from .options import emit, json_option
@@ -152,8 +153,9 @@ def delegate(files: tuple[str, ...], controller: str | None, as_json: bool) -> N
 
 
 def _read(file: str) -> str:
-    text = decode(sys.stdin.buffer.read(), _name(file)) if file == "-" else read_text(Path(file))
-    return text.replace("\r\n", "\n")
+    if file == "-":
+        return with_lf(decode(read_stream(sys.stdin.buffer, _name(file)), _name(file)))
+    return with_lf(read_text(Path(file)))
 
 
 def _name(file: str) -> str:

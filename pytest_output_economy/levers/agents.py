@@ -15,6 +15,7 @@ from ..settings import Settings, matches, strings
 from .artifacts import save_artifact, shown
 from .contract import contract_for
 from .fail_open import apply, in_force
+from .line_ends import line_end_of, with_lf
 from .sections import split_sections
 
 DEFAULT_FOLDER = ".claude/agents"
@@ -60,10 +61,12 @@ def audit_agents(
     settings = in_force(settings)
     skipped = ["README.md", *strings(skip)]
     files = dict.fromkeys(file for path in paths or [DEFAULT_FOLDER] for file in _files(settings.root, os.fspath(path)))
-    audits = [
-        AgentAudit(file, "skipped", True, "not an agent") if matches(file.name, skipped) else _audit(file, settings)
-        for file in files
-    ]
+    audits = []
+    for file in files:
+        if matches(file.name, skipped):
+            audits.append(AgentAudit(file, "skipped", True, "not an agent"))
+        else:
+            audits.append(_audit(file, settings))
     if all(audit.status == "skipped" and audit.passes for audit in audits):
         raise InputError("Every file is skipped, so the audit guards nothing. Name an agent's file or folder.")
     return [_fixed(audit, settings) for audit in audits] if fix else audits
@@ -100,8 +103,11 @@ def _audit(path: Path, settings: Settings) -> AgentAudit:
     found = ["".join(lines[span.start : span.stop]).split() for span in _spans(text)]
     if not found:
         return AgentAudit(path, "missing", False)
-    is_ok = found == [_block_for(path, text, settings).split()]
-    return AgentAudit(path, "ok" if is_ok else "drifted", is_ok, f"{len(found)} blocks" if len(found) > 1 else "")
+    if len(found) > 1:
+        return AgentAudit(path, "drifted", False, f"{len(found)} blocks")
+    if found[0] != _block_for(path, text, settings).split():
+        return AgentAudit(path, "drifted", False)
+    return AgentAudit(path, "ok", True)
 
 
 def _fixed(audit: AgentAudit, settings: Settings) -> AgentAudit:
@@ -124,14 +130,18 @@ def _fix(audit: AgentAudit, settings: Settings) -> AgentAudit:
 
 
 def _with_block(text: str, block: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = line_end_of(text)
     block = block.replace("\n", newline)
+    if not text.strip():
+        return block
     spans = _spans(text)
     if not spans:
-        return text.rstrip("\r\n") + newline * 2 + block if text.strip() else block
+        return text.rstrip("\r\n") + newline * 2 + block
     lines = lines_of(text)
-    for span in reversed(spans):
-        lines[span.start : span.stop] = [block] if span == spans[0] else []
+    first, *others = spans
+    for span in reversed(others):
+        del lines[span.start : span.stop]
+    lines[first.start : first.stop] = [block]
     return "".join(lines)
 
 
@@ -147,4 +157,4 @@ def _spans(text: str) -> list[range]:
 
 
 def _block_for(path: Path, text: str, settings: Settings) -> str:
-    return render_contract(front_matter(text).text("name") or path.stem, settings=settings)
+    return render_contract(front_matter(with_lf(text)).text("name") or path.stem, settings=settings)

@@ -1,33 +1,43 @@
-"""What the levers remember of a conversation. All of it may be lost: a lever then sends everything, or stays silent."""
+"""What the levers remember of a conversation. All of it may be lost: a lever then sends everything, or stays silent.
 
+The hook loads this around every call, and cannot wait for pathlib.
+"""
+
+# ruff: noqa: PTH108, PTH118
+
+import os
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from ..files import STATE_FOLDER
-from ..settings import Settings
 from .digests import digest
 
+_FOLDER = os.path.join(".output-economy", "conversations")
 # Claude Code deletes a conversation after as long.
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def memory_file(settings: Settings, conversation: str, topic: str) -> Path:
-    """Names are digests, so that no id can point outside the folder."""
-    return _folder(settings) / f"{digest(conversation)}.{digest(topic)}"
+def memory_file(root: str | os.PathLike[str], conversation: str, topic: str) -> str:
+    """Return the path of a file in the project at `root`. Its name is digests, so no id can lead out of the folder."""
+    return os.path.join(root, _FOLDER, f"{digest(conversation)}.{digest(topic)}")
 
 
-def forget(settings: Settings, conversation: str) -> None:
-    for path in _folder(settings).glob(f"{digest(conversation)}.*"):
-        path.unlink(missing_ok=True)
+def forget(root: os.PathLike[str], conversation: str) -> None:
+    prefix = digest(conversation)
+    for file in _files(root):
+        if file.name.startswith(prefix):
+            with suppress(FileNotFoundError):
+                os.unlink(file)
 
 
-def forget_old(settings: Settings) -> None:
-    for path in _folder(settings).glob("*"):
+def forget_old(root: os.PathLike[str]) -> None:
+    for file in _files(root):
         with suppress(OSError):
-            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                path.unlink()
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.unlink(file)
 
 
-def _folder(settings: Settings) -> Path:
-    return settings.root / STATE_FOLDER / "conversations"
+def _files(root: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(os.path.join(root, _FOLDER)))
+    except OSError:
+        return []

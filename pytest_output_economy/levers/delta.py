@@ -10,6 +10,7 @@ from .conversations import forget_old, memory_file
 from .digests import digest
 from .fail_open import attempt, in_force
 from .ledgers import SHELL_LIMIT
+from .line_ends import with_lf
 from .sections import Section, kind_of, split_sections
 
 VERSION = 1
@@ -32,13 +33,13 @@ def boot_delta(
     settings = in_force(settings)
 
     def send() -> str:
-        snapshot = memory_file(settings, conversation, f"sent {source}")
+        snapshot = Path(memory_file(settings.root, conversation, f"sent {source}"))
         sections = split_sections(text)
         fingerprints = {section.start: _fingerprint(section) for section in sections}
         sent = set() if fresh else _read_snapshot(snapshot)
         result = _without(sections, fingerprints, sent, source)
         if not snapshot.exists():
-            forget_old(settings)
+            forget_old(settings.root)
         now_sent = sorted(fingerprints.values()) if len(result) <= host_limit else []
         state_folder(settings.root)
         write_atomically(snapshot, json.dumps({"version": VERSION, "sections": now_sent}).encode())
@@ -48,12 +49,13 @@ def boot_delta(
 
 
 def _without(sections: list[Section], fingerprints: Mapping[int, str], sent: set[str], source: str) -> str:
-    return "".join(
-        min(section.text, _pointer(section, source), key=len)
-        if fingerprints[section.start] in sent and kind_of(section) != "rules"
-        else section.text
-        for section in sections
-    )
+    texts = []
+    for section in sections:
+        if fingerprints[section.start] in sent and kind_of(section) != "rules":
+            texts.append(min(section.text, _pointer(section, source), key=len))
+        else:
+            texts.append(section.text)
+    return "".join(texts)
 
 
 def _pointer(section: Section, source: str) -> str:
@@ -64,7 +66,7 @@ def _pointer(section: Section, source: str) -> str:
 def _fingerprint(section: Section) -> str:
     """A section that moves under another heading has changed. One that gains a blank last line has not."""
     scope = "".join(digest(parent.title[:200]) for parent in section.parents)
-    return digest(scope + section.text.replace("\r\n", "\n").rstrip())
+    return digest(scope + with_lf(section.text).rstrip())
 
 
 def _read_snapshot(path: Path) -> set[str]:

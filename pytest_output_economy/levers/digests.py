@@ -1,6 +1,10 @@
 """Short, stable names for content."""
 
-from hashlib import blake2b
+try:
+    # This is hashlib's own function. Going through hashlib would load OpenSSL, and slow the hook by a fifth.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 
 def digest(text: str) -> str:

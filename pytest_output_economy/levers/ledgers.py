@@ -54,13 +54,14 @@ def read_ledger(settings: Settings, ledger: Ledger) -> Iterator[dict[str, Any] |
             raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def append_line(path: Path, line: str) -> None:
+def _append_line(path: Path, line: str) -> None:
     """Add a line in one write, which the system keeps whole among concurrent writers."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b", buffering=0) as stream:
         stream.seek(max(stream.tell() - 1, 0))
-        torn = stream.read(1) not in (b"", b"\n")
-        stream.write(b"\n" * torn + line.encode() + b"\n")
+        if stream.read(1) not in (b"", b"\n"):  # An earlier writer was killed in the middle of its line.
+            line = f"\n{line}"
+        stream.write(f"{line}\n".encode())
 
 
 def _append(settings: Settings, ledger: Ledger, row: dict[str, Any]) -> None:
@@ -68,7 +69,7 @@ def _append(settings: Settings, ledger: Ledger, row: dict[str, Any]) -> None:
     name = f"{ledger}.{os.getpid()}.jsonl" if os.name == "nt" else f"{ledger}.jsonl"
     row = {"version": VERSION, "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **row}
     with suppress(OSError, InputError):
-        append_line(state_folder(settings.root) / "ledgers" / name, json.dumps(row, separators=(",", ":")))
+        _append_line(state_folder(settings.root) / "ledgers" / name, json.dumps(row, separators=(",", ":")))
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:

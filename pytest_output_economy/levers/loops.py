@@ -10,15 +10,14 @@ from .digests import digest
 REPEATS = 3
 LONGEST_CYCLE = 4
 
-# What a test runner or a host stamps on every result, so that two runs of one failing command never read the same.
-# Each is searched for alone, by its opening text, which is twice as quick as one search for any of them.
+# What differs between two runs of one command that end the same way.
 _STAMPS = (
-    re.compile(r" in \d[\d.]*m?s\b"),
-    re.compile(r"Time: +\d[\d.]* m?s\b"),
-    re.compile(r"Duration +\d[\d.]*m?s\b"),
-    re.compile(r"Wall time: [\d.]+"),
-    re.compile(r'duration_seconds\\?": ?[\d.]+'),
-    re.compile(r"Chunk ID: \w+"),
+    re.compile(r"(?: in |[Tt]ook | after |\(|\t|\\t)\d[\d.]*+(?:m[\d.]++)? ?(?:ms|s|secs?|seconds)\b(?: \([\d:]+\))?"),
+    re.compile(r'(?:uration|lapsed|Time:|time[:=]|Start at)\w{0,12}[\\":= ]*+\d[\d.:]*+ ?(?:m?s\b)?'),
+    re.compile(r" at 0x[0-9a-fA-F]+|\.\.\.[\w ]{0,6}[0-9a-f]{6}>|pytest-\d+[/\\]|Chunk ID: \w+"),
+    # The last line of `output-economy run`, and the same in its JSON.
+    re.compile(r"\[[\w ;,]{1,50} bytes cut: "),
+    re.compile(r"runs[/\\]+\d+\.log(?:[\\\",\sn]+log_bytes[\\\": ]+\d+)?"),
 )
 
 
@@ -43,7 +42,7 @@ def call_signature(tool: str, arguments: object) -> str:
 
 
 def result_signature(result: object) -> str:
-    """Return a digest that is equal for the same result, however long it took."""
+    """Return a digest that is equal for the same result, apart from durations, addresses in memory and log numbers."""
     text = result if isinstance(result, str) else _canonical(result)
     for stamp in _STAMPS:
         text = stamp.sub("", text)
@@ -60,16 +59,21 @@ def find_loops(signatures: Sequence[Hashable]) -> list[Loop]:
     loops = []
     position = 0
     while position < len(signatures):
-        if loop := _loop_from(signatures, position):
+        loop = _loop_from(signatures, position)
+        if loop:
             loops.append(loop)
-        position = loop.end if loop else position + 1
+            position = loop.end
+        else:
+            position += 1
     return loops
 
 
 def current_loop(signatures: Sequence[Hashable]) -> Loop | None:
     """Return the loop that the latest call is part of, if there is one."""
     loop = _loop_from(signatures[::-1], 0)
-    return loop and loop._replace(start=len(signatures) - loop.end)
+    if loop is None:
+        return None
+    return loop._replace(start=len(signatures) - loop.end)
 
 
 def _loop_from(signatures: Sequence[Hashable], start: int) -> Loop | None:

@@ -52,7 +52,7 @@ def _lines_to_cut(sections: list[Section], excess: int) -> set[int]:
         if excess <= 0:
             break
         # Each run of cut lines costs one line, its pointer, and a block may start a run, extend one or join two.
-        pointers = 1 - (block.start - 1 in cut) - (block.stop in cut)
+        pointers = 1 - len(cut.intersection([block.start - 1, block.stop]))
         excess -= len(block) - pointers
         cut.update(block)
     return cut
@@ -62,15 +62,20 @@ def _in_cut_order(sections: list[Section]) -> Iterator[range]:
     """Yield what may go, kind by kind and from the bottom up. The headings above a rule stay, as they scope it."""
     kinds = [(section, kind_of(section)) for section in reversed(sections)]
     above_rules = {parent.start for section, kind in kinds if kind == "rules" for parent in section.parents}
-    for section in (section for wanted in CUT_ORDER for section, kind in kinds if kind == wanted):
+    cuttable = [(section, kind) for section, kind in kinds if kind in CUT_ORDER]
+    for section, _ in sorted(cuttable, key=lambda pair: CUT_ORDER.index(pair[1])):
         body = section.start + len(section.heading)
-        yield from (
-            range(body + each.start, body + each.stop) for each in reversed(list(unbreakable_runs(section.body)))
-        )
+        for run in reversed(list(unbreakable_runs(section.body))):
+            yield range(body + run.start, body + run.stop)
         if section.heading and section.start not in above_rules:
             yield range(section.start, body)
 
 
 def _pointer(run: list[int], titles: list[str], source: str) -> str:
-    named = "; ".join(title[:40] for title in titles[:3]) + (f"; {len(titles) - 3:,} more" if len(titles) > 3 else "")
-    return f"[cut {len(run):,} lines{f' ({named})' if named else ''}: {source}:{run[0] + 1}-{run[-1] + 1}]\n"
+    names = [title[:40] for title in titles[:3]]
+    if len(titles) > 3:
+        names.append(f"{len(titles) - 3:,} more")
+    what = f"{len(run):,} lines"
+    if names:
+        what += f" ({'; '.join(names)})"
+    return f"[cut {what}: {source}:{run[0] + 1}-{run[-1] + 1}]\n"

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from enum import IntEnum, auto
+from itertools import groupby, islice
 
 from ..metrics.measuring import count_lines
 from ..metrics.tokens import Tokenizer, tokenizer_for
@@ -13,12 +15,33 @@ from .artifacts import artifact_path, save_artifact, shown
 from .contract import Contract, contract_for
 from .fail_open import apply, in_force
 from .findings import URGENT
+from .line_ends import with_lf
 from .reply_parser import Passage, report_in, split_reply
 from .switches import is_on
 
 _TOKENS_OF_A_LINE = 100
-_LEAD_LINES = 3
-_ALARM = re.compile(r"\b(?:critical|high)\b", re.IGNORECASE)
+_LINES_AT_AN_END = 3
+_ALARM = re.compile(r"\b(?:critical|high|P[01]|blocker|blocking|severe|urgent)\b", re.IGNORECASE)
+_OUTCOME = r"(?:verdict|conclusion|recommendation|decision|outcome|result|status|summary|overall|bottom line|tl;dr)s?\b"
+_OUTCOME_TITLE = re.compile(rf"\W*(?:\w+ )?{_OUTCOME}", re.IGNORECASE)
+_VERDICT = re.compile(
+    rf"^\W*(?:\w+ )?{_OUTCOME}[*_ ]*[:\u2013\u2014-]|^\W*(?:LGTM|approved?|rejected?|request(?:ing)? changes)\b"
+    r"|\b(?:not|\w+n['\u2019]t|safe to|ready to|OK to) (?:merge|ship|release|deploy)\b",
+    re.IGNORECASE,
+)
+# A finding on a scale that is not ours, or with no label, still names its place.
+_FINDING = re.compile(r"\w\.\w{1,5}:\d|\bP[2-4]\b")
+
+
+class _Worth(IntEnum):
+    """The order in which a reply's passages are cut."""
+
+    PROSE = auto()
+    LOW = auto()
+    UNLABELLED = auto()
+    MEDIUM = auto()
+    PROMINENT = auto()
+    GRAVE = auto()
 
 
 def reply_breaches(
@@ -49,7 +72,9 @@ def _breaches(
     passages: list[Passage], contract: Contract, tokenizer: Tokenizer | None, sent: str | None = None
 ) -> list[str]:
     """JSON is held to the limits both as it was `sent` and at a line for each finding, since it can be one line."""
-    texts = {_text(passages)} if sent is None else {sent, _text(passages).removesuffix("\n")}
+    texts = {_text(passages)}
+    if sent is not None:
+        texts = {with_lf(sent), _text(passages).removesuffix("\n")}
     found = _findings(passages)
     urgent = sum(found[severity] for severity in URGENT)
     # No limit forces out a critical or high finding: each may take a line, beside a summary and a pointer.
@@ -96,17 +121,36 @@ def _over_cap(passages: list[Passage], contract: Contract) -> set[int]:
 
 
 def _in_cut_order(passages: list[Passage]) -> list[int]:
-    """From the bottom up: prose, low findings, medium ones, and last the opening lines and prose that sounds grave."""
+    """Return the indices of the passages that may go: the least worth first, and among equals from the bottom up."""
+    prominent = _prominent(passages)
+    cuttable = [index for index, passage in enumerate(passages) if passage.severity not in URGENT]
+    return sorted(cuttable, key=lambda index: (_worth(passages[index], index in prominent), -index))
 
-    def worth(index: int) -> int:
-        passage = passages[index]
-        if passage.severity:
-            return 1 if passage.severity == "low" else 2
-        return 3 if index < _LEAD_LINES or _ALARM.search(passage.text) else 0
 
-    return sorted(
-        (index for index in reversed(range(len(passages))) if passages[index].severity not in URGENT), key=worth
-    )
+def _prominent(passages: list[Passage]) -> set[int]:
+    """Return where an outcome is usually given: at both ends, and just under a heading such as `Verdict`."""
+    filled = [index for index, passage in enumerate(passages) if passage.text.strip()]
+    prominent = {*filled[:_LINES_AT_AN_END], *filled[-_LINES_AT_AN_END:]}
+    for title, section in groupby(filled, key=lambda index: passages[index].title):
+        if _OUTCOME_TITLE.match(title):
+            prominent.update(islice(section, _LINES_AT_AN_END))
+    return prominent
+
+
+def _worth(passage: Passage, is_prominent: bool) -> _Worth:
+    if _VERDICT.search(passage.text) and not passage.is_finding:
+        return _Worth.GRAVE
+    if passage.severity == "low":
+        return _Worth.LOW
+    if passage.severity == "medium":
+        return _Worth.MEDIUM
+    if _ALARM.search(passage.text):
+        return _Worth.GRAVE
+    if is_prominent:
+        return _Worth.PROMINENT
+    if _FINDING.search(passage.text):
+        return _Worth.UNLABELLED
+    return _Worth.PROSE
 
 
 def _pointer(gone: list[Passage], artifact: str) -> str:

@@ -11,9 +11,19 @@ from ..errors import InputError
 from ..markdown import lines_of, unbreakable_runs
 from ..metrics.facts import COLOUR
 from .findings import SEVERITIES, finding_line, read_findings
+from .line_ends import with_lf
 from .sections import Section, split_sections
 
-_SEVERITY = f"({'|'.join(SEVERITIES)})"
+# Other scales' names for the findings that are never cut.
+_URGENT_NAMES = {
+    "p0": "critical",
+    "sev0": "critical",
+    "blocker": "critical",
+    "p1": "high",
+    "sev1": "high",
+    "major": "high",
+}
+_SEVERITY = f"({'|'.join([*SEVERITIES, *_URGENT_NAMES])})"
 _MENTION = re.compile(_SEVERITY, re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-+*]|\d+[.)]) ")
 _LEAD = r"^[\W\d_]*?(?:[A-Z]+-?\d+\W+?)?"
@@ -39,6 +49,8 @@ class Passage:
     severity: str | None = None
     is_finding: bool = False
     lines: list[str] = field(default_factory=list)
+    #: That of the section which holds it.
+    title: str = ""
 
     @property
     def text(self) -> str:
@@ -59,9 +71,14 @@ def report_in(reply: str) -> Any:
 def split_reply(reply: str) -> list[Passage]:
     """Raise InputError for JSON findings that are refused."""
     report = report_in(reply)
-    if report is None:
-        return [passage for section in split_sections(reply) for passage in _section_passages(section)]
-    return _report_passages(report)
+    if report is not None:
+        return _report_passages(report)
+    passages: list[Passage] = []
+    for section in split_sections(with_lf(reply)):
+        for passage in _section_passages(section):
+            passage.title = section.title
+            passages.append(passage)
+    return passages
 
 
 def _report_passages(report: Any) -> list[Passage]:
@@ -82,7 +99,7 @@ def _fenced_report(fenced: list[str]) -> list[Passage]:
 
 def _section_passages(section: Section) -> Iterator[Passage]:
     group = _group(section.title)
-    above = [severity for parent in section.parents if (severity := _group(parent.title) or _label(parent.title))]
+    above = list(filter(None, (_group(parent.title) or _label(parent.title) for parent in section.parents)))
     if not group and (severity := _label(section.title)):
         yield Passage(severity, True, section.lines)
     elif not group and above:
@@ -123,9 +140,16 @@ def _label(line: str) -> str | None:
     line = COLOUR.sub("", line[:_LABEL_WIDTH])
     if not _MENTION.search(line) or _TALLY.fullmatch(line):
         return None
-    return next((match[1].lower() for pattern in _LABELS if (match := pattern.search(line))), None)
+    for pattern in _LABELS:
+        if match := pattern.search(line):
+            return _severity(match[1])
+    return None
 
 
 def _group(title: str) -> str | None:
     match = _GROUP.fullmatch(title[:_LABEL_WIDTH])
-    return match and match[1].lower()
+    return match and _severity(match[1])
+
+
+def _severity(name: str) -> str:
+    return _URGENT_NAMES.get(name.lower(), name.lower())

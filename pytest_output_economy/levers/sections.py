@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from .. import markdown
+from .line_ends import with_lf
 
 SectionKind = Literal["rules", "session", "changelog", "narrative"]
 
@@ -16,7 +17,7 @@ _TITLES: dict[SectionKind, re.Pattern[str]] = {
     "changelog": re.compile(r"\b(?:change ?log|history|releases|release notes|recent changes)\b"),
 }
 # What reads as a heading without being one: `**Rules**`, `Rules:`, or one that an unclosed fence has swallowed.
-_CAPTION = re.compile(r"^(?:#{1,6} .{1,60}|\*\*.{1,40}\*\*.*|\w.{0,40}:\r?)\n", re.MULTILINE)
+_CAPTION = re.compile(r"^(?:#{1,6} .{1,60}|\*\*.{1,40}\*\*.*|\w.{0,40}:)\n", re.MULTILINE)
 _ORDER = re.compile(
     r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|DO NOT)\b|<!-- ?rules ?-->"
     r"|^[-+*>_\d.) \t]*+(?i:(?:never|always|do not|don['\u2019]t|you must)\b|rule:)",
@@ -50,7 +51,7 @@ def split_sections(text: str) -> list[Section]:
     """Return sections whose texts add up to `text`."""
     lines = markdown.lines_of(text)
     preamble = markdown.Block("heading", range(0), nested=False, text="")
-    headings = [preamble, *markdown.headings(text)]
+    headings = [preamble, *markdown.headings(with_lf(text))]
     ends = [heading.lines.start for heading in headings[1:]] + [len(lines)]
     sections: list[Section] = []
     enclosing: tuple[Section, ...] = ()
@@ -67,8 +68,13 @@ def split_sections(text: str) -> list[Section]:
 def kind_of(section: Section) -> SectionKind:
     """Any sign of a rule makes the whole section rules. Otherwise the nearest heading that names a kind decides."""
     titles = [each.title[:200].lower() for each in (section, *reversed(section.parents))]
-    named = [kind for title in titles for kind, words in _TITLES.items() if words.search(title)]
-    captions = "".join(_CAPTION.findall(section.text)).lower()
-    if "rules" in named or _TITLES["rules"].search(captions) or _ORDER.search(section.text):
+    named: list[SectionKind] = []
+    for title in titles:
+        named += [kind for kind, words in _TITLES.items() if words.search(title)]
+    text = with_lf(section.text)
+    captions = "".join(_CAPTION.findall(text)).lower()
+    if "rules" in named or _TITLES["rules"].search(captions) or _ORDER.search(text):
         return "rules"
-    return named[0] if named else "narrative"
+    if named:
+        return named[0]
+    return "narrative"

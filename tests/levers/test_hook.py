@@ -1,6 +1,10 @@
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -163,3 +167,49 @@ def test_it_loads_no_slow_library(project):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "tomllib" in loaded
     assert not loaded & {"jsonschema", "msgspec", "pytest", "rich", "markdown_it", "click"}
+
+
+def test_an_event_that_needs_no_answer_loads_no_settings(host, project):
+    project.settings(BLOCKING)
+    host.ran("make", "first")
+    call = {"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": ""}
+    command = [sys.executable, "-X", "importtime", "-m", "pytest_output_economy", "hook"]
+
+    def run(name):
+        event = json.dumps({"hook_event_name": name, **call})
+        return subprocess.run(command, input=event, cwd=project.root, capture_output=True, text=True, check=True)
+
+    for name in ("PreToolUse", "PostToolUse", "PostToolUse"):
+        assert "pytest_output_economy.settings" not in run(name).stderr
+    assert "has run 3 times" in run("PostToolUse").stdout
+
+
+def test_a_loop_is_found_from_a_folder_below_the_project(host, project):
+    project.write("src/a.txt", "")
+    assert [bool(host.ran("make", cwd=str(project.root / "src"))) for _ in range(3)] == [False, False, True]
+
+
+def test_a_large_result_is_compared_whole(host):
+    large = "x" * 2_000_000
+    assert [bool(host.ran("cat", large + end)) for end in "abbb"] == [False, False, False, True]
+
+
+def test_an_event_over_the_limit_is_refused_and_breaks_no_call(host, project, monkeypatch):
+    monkeypatch.setattr("pytest_output_economy.files.MAX_BYTES", 1_000)
+    assert host.ran("cat", "x" * 2_000_000) == {}
+    project.cli("savings").passes("over the limit of 1,000 bytes")
+
+
+def test_the_events_of_copilot_are_understood(host, project):
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_result": {"text_result_for_llm": "a"}}
+    assert [bool(host.send("PostToolUse", **call)) for _ in range(3)] == [False, False, True]
+    assert host.send("PreToolUse", tool_name="Write", tool_input={"path": "a.txt", "file_text": FILE}) == {}
+    assert "failure" not in project.cli("savings").text
+
+
+def test_the_documented_hook_denies_nothing_where_the_command_is_missing(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/levers.md").read_text(encoding="utf-8")
+    [command] = set(re.findall(r'"command": "(.*?)"', page))
+    shell = [shutil.which("sh"), "-c"] if os.name != "nt" else [shutil.which("powershell"), "-Command"]
+    done = subprocess.run([*shell, command], env=os.environ | {"PATH": str(tmp_path)}, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"")

@@ -156,3 +156,33 @@ def test_the_gate_fails_a_long_reply_and_records_a_short_one(project):
 def test_a_declared_override_cannot_cap_grave_findings(project):
     project.write("r.economy.toml", '[[reply]]\nname = "audit"\nfile = "reply.md"\noverride = { high = 1 }')
     project.pytest().exits(4, "never capped")
+
+
+FILLER = "Read another module, and its tests.\n" * 45
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        "Verdict: needs work.\n",
+        "**Final recommendation** - wait for the fix.\n",
+        "Please don't merge this yet.\n",
+        "## Conclusion\nIt loses orders.\n## Notes\n",
+        "- P0: the query is built from user input\n",
+        "- [P1] the lock is never released\n",
+        "- **Blocker**: the migration drops a column\n",
+        "- cart.py:12 rounds twice\n",
+    ],
+)
+def test_a_verdict_or_a_finding_on_another_scale_outlasts_prose_and_low_findings(kept):
+    fitted = fit_reply(FILLER + listed("low", 5) + "\n" + kept + "\n" + FILLER, override={"lines": 12})
+    assert kept.removesuffix("## Notes\n") in fitted
+    assert reply_breaches(fitted, override={"lines": 12}) == []
+
+
+def test_the_closing_lines_outlast_the_middle():
+    assert "So it cannot go in.\n[deferred" in fit_reply(FILLER + "So it cannot go in.\n")
+
+
+def test_no_limit_cuts_a_p0_finding():
+    assert fit_reply(FILLER + "- P0: it leaks\n" * 50).count("P0") == 50

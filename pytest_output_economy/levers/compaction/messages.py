@@ -54,6 +54,8 @@ class Digest:
             else:
                 rows.append(text[margin:])
             expected = ordinal + 1
+        if expected < self.total:
+            mark_cut(rows)
         return rows
 
 
@@ -78,7 +80,7 @@ def without_unchanged(diff: list[str]) -> list[str]:
     """
     if not any(line.startswith(("+", "-")) for line in diff):
         return diff
-    kept = set()
+    kept: set[int] = set()
     enclosing: list[int] = []
     diff = [line for line in diff if not _POINTER.match(line)]
     for index, line in enumerate(diff):

@@ -10,7 +10,7 @@ import pytest
 from pytest_output_economy.levers.compaction import logs, running
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and a shell")
-NOISY = "for n in range(2000): print('error: no route' if n == 999 else f'step {n}')\n"
+NOISY = "for n in range(2000): print('error: no route' if n == 999 else f'finished step {n}')\n"
 RUN = [sys.executable, "-m", "pytest_output_economy", "run", "--"]
 
 
@@ -43,6 +43,11 @@ def test_short_output_passes_through_in_order_with_the_users_environment(project
     code = "os.write(1, b'a '); os.write(2, b'b '); os.write(1, os.environ['COLUMNS'].encode())"
     assert run(project, code, env={"COLUMNS": "33"}).passes().stdout == "a b 33"
     assert run(project, "").passes().text == ""
+    assert ledger(project, "savings") == []
+
+
+def test_a_cut_in_what_was_asked_for_is_no_saving(project):
+    run(project, NOISY).passes("bytes cut")
     assert ledger(project, "savings") == []
 
 
@@ -138,9 +143,8 @@ def test_it_ends_with_the_command_though_a_server_holds_the_pipe(project):
     os.kill(server, signal.SIGTERM)  # This raises unless it is still running.
 
 
-@posix
 def test_stdin_is_passed_on_and_a_reader_that_left_changes_no_exit_code(project):
-    command = [*RUN, "sh", "-c", "read code; seq 9; exit $code"]
+    command = [*RUN, sys.executable, "-SEc", "code = int(input()); print('read'); raise SystemExit(code)"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         process.stdin.write(b"6\n")

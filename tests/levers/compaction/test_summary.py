@@ -42,9 +42,33 @@ def summary_of(output):
     return summary
 
 
-def test_short_output_is_left_as_it_is():
-    output = "a\tb\n\n" + chatter(80)
+def test_unknown_output_that_fits_is_left_as_it_is():
+    output = "a\tb\n\n" + "é" * 5_000 + chatter(300)
     assert summary_of(output) == output
+
+
+FAILED_RUN = f"{' FAILURES ':=^80}\n{' test_a ':_^80}\nE   boom\n\nt.py:3: Error\n1 failed in 1s\n"
+PASSED_RUN = "t.py::test_a PASSED [ 1%]\n" * 20 + "20 passed in 1s\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "returncode", "is_whole"),
+    [
+        pytest.param(chatter(1_500), 0, True, id="a host shows more of a success"),
+        pytest.param(chatter(1_500), 1, False, id="than of a failure"),
+        pytest.param(FAILED_RUN, 0, True, id="reading a log"),
+        pytest.param(FAILED_RUN, 1, False, id="running the tests"),
+        pytest.param(chatter(50) + PASSED_RUN, 0, True, id="a page that quotes a run"),
+        pytest.param(PASSED_RUN, 0, False, id="tests that pass"),
+    ],
+)
+def test_what_was_asked_for_is_not_cut(output, returncode, is_whole):
+    assert (summarise(io.BytesIO(output.encode()), "run.log", None, returncode).text is None) == is_whole
+
+
+def test_lines_that_no_reader_knows_stay_whole_and_in_their_place():
+    summary = summary_of(f"testing api\n{PASSED_RUN}{chatter(100)}testing web\n{FAILED_RUN}")
+    assert summary.startswith(f"testing api\n20 passed\n{chatter(100)}testing web\nt.py:3 test_a: boom\n1 failed\n[")
 
 
 def test_unknown_output_keeps_its_head_its_errors_and_its_tail():
@@ -57,9 +81,34 @@ def test_unknown_output_keeps_its_head_its_errors_and_its_tail():
     assert len(body) + int(cut.replace(",", "")) == len(output)
 
 
-def test_a_repeated_error_is_counted():
-    output = "".join(f"{chatter(9)}ERROR retry {number}\n" for number in range(400))
-    assert "ERROR retry 0 [400 like this]" in summary_of(output)
+def test_errors_that_look_alike_keep_their_own_details_and_the_rest_are_counted():
+    summary = summary_of("".join(f"{chatter(9)}ERROR job {n}\n  host: {word(n)}\n" for n in range(400)))
+    assert "ERROR job 3\n  host: j\n" in summary
+    hidden = sum(map(int, re.findall(r"with (\d+) lines? like an error", summary)))
+    assert hidden + summary.count("ERROR job") == 400
+
+
+@pytest.mark.parametrize(
+    ("heading", "line"),
+    [
+        ("Changes in {}:", "\tmodified: {}"),
+        ("src/{}.js", "12: {}"),
+        ("diff --git a/{0} b/{0}\n@@ -1 +1 @@", "+{}"),
+        ("==> {} <==", "{}"),
+        ("make[1]: Entering directory '{}'", "{}"),
+    ],
+)
+def test_a_line_that_is_kept_keeps_its_heading(heading, line):
+    filler = (line.format("nothing to see") + "\n") * 20_000
+    parts = [heading.format("first"), filler, heading.format("second"), filler + line.format("it failed"), filler]
+    above, found, _ = summary_of("\n".join(parts)).partition("it failed")
+    assert found
+    assert re.findall("first|second", above)[-1] == "second"
+
+
+def test_a_lone_cr_ends_the_lines_of_a_log_that_has_no_lf():
+    output = chatter(900) + "error: disk full\n" + chatter(900)
+    assert summary_of(output.replace("\n", "\r")) == summary_of(output)
 
 
 def test_a_flood_of_mild_lines_does_not_hide_a_grave_one():
@@ -75,7 +124,7 @@ def test_an_error_inside_a_very_long_line_is_kept():
 def test_a_progress_bar_leaves_its_last_frame_and_an_error_that_it_overwrote():
     frames = [f"{done}% |{'#' * done}|" for done in range(101)]
     frames[40] = "error: mirror is down"
-    assert summary_of("\r".join(frames)).startswith(f"error: mirror is down [...] {frames[-1]}\n[")
+    assert summary_of("\r".join(frames * 2) + "\n").startswith(f"error: mirror is down [...] {frames[-1]}\n[")
 
 
 def test_a_common_finding_does_not_hide_a_rare_one():
@@ -177,6 +226,8 @@ PIECES = [
         "a.py:1: error: no",
         "",
         "é" * 3_000,
+        *("TAP version 13", "not ok 1 a", "  ---", "  error: |-", "  1 passing (1s)", "  1 failing", "  1) a"),
+        *("=" * 70, "ERROR: a (b)", "-" * 70, "Ran 1 test in 1s", "a.c:1:1: error: no", "  1:1  error  no", "^"),
         "\r",
     ),
 ]

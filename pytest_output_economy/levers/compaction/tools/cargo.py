@@ -69,9 +69,8 @@ class Cargo(LogReader):
                 self.findings.add(Failure([], test=test))
         built = self._counts.pop("built", 0)
         if self._counts:
-            counts = (
-                f"{number} {outcome}" for outcome, number in self._counts.items() if number or outcome == "passed"
-            )
+            counts = [f"{self._counts.pop('passed', 0)} passed"]
+            counts += [f"{number} {outcome}" for outcome, number in self._counts.items() if number]
             self.findings.add_total(", ".join(counts))
         elif built:
             self.findings.add_total("Finished")
@@ -83,11 +82,11 @@ class Cargo(LogReader):
             label = _LABEL.match(row)
             if label and not _BOILERPLATE.match(text := label[1] or label[2] or label[3]):
                 labels.add(text)
-        is_warning = level == "warning"
-        details = labels.lines()[:1] if is_warning else labels.lines()
-        self.findings.add(
-            Failure([f"{rule or level + ':'} {message}", *details], place, rule=rule, is_warning=is_warning)
-        )
+        details = labels.lines()
+        if level == "warning":
+            details = digest(details, first=1, last=0)
+        title = f"{rule} {message}" if rule else f"{level}: {message}"
+        self.findings.add(Failure([title, *details], place, rule=rule, is_warning=level == "warning"))
 
     def _read_test(self, test: str, rows: Iterable[str]) -> None:
         """What comes before a panic is what the test printed. With no panic, it is all there is."""

@@ -65,9 +65,7 @@ class Mypy(LogReader):
             rule = named[1]
         if level != "error":
             message = f"{level}: {message}"
-        self.findings.add(
-            Failure([message, *notes.lines()], place, rule=rule, is_warning=level != "error")
-        )
+        self.findings.add(Failure([message, *notes.lines()], place, rule=rule, is_warning=level != "error"))
         return True
 
     def _wrapped(self, lines: LogLines) -> list[str]:

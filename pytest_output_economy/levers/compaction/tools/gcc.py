@@ -9,9 +9,13 @@ from .reader import LogReader
 
 _PLACE = r"((?:[A-Za-z]:)?[^\s:][^:]*:\d+)(?::\d+)?"
 _DIAGNOSTIC = re.compile(rf"{_PLACE}: (fatal error|error|warning|note): (.*)")
-_FUNCTION = re.compile(r"\S.*?: (?:In (?:\w+ )*(?:function|constructor|destructor) .(.*).|At top level|At global scope):$")
+_FUNCTION = re.compile(
+    r"\S.*?: (?:In (?:\w+ )*(?:function|constructor|destructor) .(.*).|At top level|At global scope):$"
+)
 _INCLUDED = re.compile(rf"(?:In file included| +) from {_PLACE}[:,]$")
-_INSTANTIATION = re.compile(rf"\S.*?: In (?:instantiation|substitution) of |{_PLACE}: +(?:recursively )?required (?:from|by) ")
+_INSTANTIATION = re.compile(
+    rf"\S.*?: In (?:instantiation|substitution) of |{_PLACE}: +(?:recursively )?required (?:from|by) "
+)
 _SOURCE = re.compile(r" *(?:\d+|\+\+\+)? +\||\.{3,}$")
 _CARETS = re.compile(r"[ ~]*\^[ ~]*$")
 _RULE = re.compile(r"\[(-W[\w=,+#-]+)\]$")

@@ -45,7 +45,7 @@ class Jest(LogReader):
             self._file = file[1]
             # What a file's tests logged is not understood, so it is kept, and needs this heading.
             return lines.peek() != "  ● Console"
-        elif title := self._TITLE.match(line):
+        if title := self._TITLE.match(line):
             failure = read_error(lines.until(self._END.match))
             if not self._is_repeating:
                 self.findings.add(replace(failure, place=failure.place or self._file, test=title[1]))

@@ -48,9 +48,11 @@ def _shortened(lines: list[str]) -> list[str]:
             margin = indent_of(line)
         elif not legends:
             message.append(line)
-        elif line.strip() in ("--", CUT):
-            diff.append("..." if line.strip() == "--" else CUT)
+        elif line == CUT:
+            diff.append(CUT)
+        elif line == "--":  # mocha's mark between two parts of a diff.
+            diff.append("...")
         else:
             diff.append(line[min(margin, indent_of(line)) :])
-    first, rest = [line.strip() for line in message[:1]], digest(message[1:])
-    return [*first, *rest, " ".join(legends), *without_unchanged(diff)]
+    # The runners indent a message's first line and its later ones differently.
+    return [*digest(message[:1]), *digest(message[1:]), " ".join(legends), *without_unchanged(diff)]

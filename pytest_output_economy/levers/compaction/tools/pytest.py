@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..failures import Failure, Findings, split_case
 from ..lines import LogLines
-from ..messages import Digest, digest
+from ..messages import Digest
 from .reader import MOST_NAMES, LogReader, Stack, apart
 from .tracebacks import Traceback
 
@@ -113,7 +113,9 @@ class Pytest(LogReader):
     def _read_failure(self, line: str, lines: LogLines) -> None:
         title = line.strip("_").strip().removeprefix("[doctest] ")
         phase = _PHASE.match(title)
-        test = title[phase.end() :] if phase else title
+        test = title
+        if phase:
+            test = title[phase.end() :]
         traceback = Traceback(is_doctest="[doctest] " in line)
         for row in lines.until(lambda row: _ends_a_test(row) or _CAPTURED.match(row)):
             traceback.add(row)

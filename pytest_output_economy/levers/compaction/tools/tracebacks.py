@@ -5,11 +5,11 @@ from itertools import takewhile
 
 from ..failures import Failure
 from ..lines import CUT, indent_of
-from ..messages import Digest, digest, without_unchanged
+from ..messages import Digest, digest, mark_cut, without_unchanged
 from .reader import Stack, apart
 
 _FRAME = re.compile(
-    r"(?:([^\s>].*?\.\w+|<.*>):(\d+)(?::(?: in \S+| [\w.]+| )?)?$)|(?:E|[ |]*) *File \"(.+?)\", line (\d+)"
+    r"([^\s>].*?\.\w+|<.*>):(\d+):(?: in \S+| [\w.]+| )?$|(\S+\.py):(\d+)$|[ |]*File \"(.+?)\", line (\d+)"
 )
 _CHAINED = re.compile(r"The above exception was the direct cause|During handling of the above exception")
 _FRAMING = re.compile(r"[ |+]*(?:Exception Group )?Traceback| +\+[ +-]*-{8}|\[gw\d+\] \w+ -- Python|(?:_ )+_? *$")
@@ -33,6 +33,7 @@ class Traceback:
 
     def __init__(self, is_doctest: bool = False) -> None:
         self._is_doctest = is_doctest
+        self._causes = 0
         self._caused_by = ""
         self._start_exception()
 
@@ -40,12 +41,11 @@ class Traceback:
         if _CHAINED.match(line):
             self._note_cause()
             self._start_exception()
-        elif frame := _FRAME.match(line):
-            self._stack.add(frame[1] or frame[3], frame[2] or frame[4])
-            self._in_source = True
-        elif line.startswith("E ") or line == "E":
+        elif line.startswith("E   ") or line.rstrip() == "E":
             self._marked.add(line[1:])
-        elif line.startswith("> "):
+        elif self._add_frame(line):
+            self._in_source = True
+        elif line.startswith(">   "):
             self._source = line[1:].strip()
         elif self._is_doctest and (source := _DOCTEST_SOURCE.match(line)):
             self._unmarked.add(source[1] or "")
@@ -57,6 +57,8 @@ class Traceback:
         lines = self._message()
         if len(lines) == 1 and self._source and _VAGUE.match(lines[0]) and lines[0] != self._source:
             lines.append(f"> {self._source}")
+        if self._causes > 1:
+            mark_cut(lines)
         if self._caused_by:
             lines.append(self._caused_by)
         origin = apart(self._stack.last, self._stack.first)
@@ -72,6 +74,13 @@ class Traceback:
         self._source = ""
         self._in_source = False
 
+    def _add_frame(self, line: str) -> bool:
+        frame = _FRAME.match(line)
+        if frame:
+            path, number = filter(None, frame.groups())
+            self._stack.add(path, number)
+        return bool(frame)
+
     def _add_other(self, line: str) -> None:
         if _FRAMING.match(line):
             return
@@ -81,6 +90,7 @@ class Traceback:
 
     def _note_cause(self) -> None:
         """The first exception of a chain is the root of the trouble."""
+        self._causes += 1
         lines = self._message()
         if lines and not self._caused_by:
             self._caused_by = f"from {lines[0]}"
@@ -90,7 +100,9 @@ class Traceback:
     def _message(self) -> list[str]:
         lines = self._marked.lines() or self._unmarked.lines()
         if lines and lines[-1].startswith(("SyntaxError", "IndentationError", "TabError")):
-            return [lines[-1], *(line.strip() for line in lines[:-1] if not _CARETS.match(line))]
+            # Its place and its source come before its message.
+            source = [line.strip() for line in lines[:-1] if not (self._add_frame(line) or _CARETS.match(line))]
+            return digest([lines[-1], *source])
         for index, line in enumerate(lines):
             if line.startswith(("assert ", "AssertionError: assert ")):
                 return digest(lines[:index] + _assertion(lines[index:]))
@@ -109,7 +121,7 @@ def _assertion(lines: list[str]) -> list[str]:
                 values.append(value[1])
         elif line.startswith("  ...Full output truncated"):
             comparison.append(CUT)
-        elif not _ADVICE.match(line, 2):
+        elif not _ADVICE.match(line.lstrip()):
             comparison.append(line.removeprefix("  "))
     notes = lines[1 + len(explanation) :]
     return [lines[0].removeprefix("AssertionError: "), *without_unchanged(comparison), *values, *notes]
