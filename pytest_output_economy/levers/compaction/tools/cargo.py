@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from ..excerpt import Digest
 from ..failures import Failure, Findings
 from ..lines import LogLines
+from ..messages import Digest, digest
 from .reader import MOST_NAMES, LogReader
 
 _DIAGNOSTIC = re.compile(r"(error|warning)(?:\[(\w+)\])?: (.*)")
@@ -69,9 +69,8 @@ class Cargo(LogReader):
                 self.findings.add(Failure([], test=test))
         built = self._counts.pop("built", 0)
         if self._counts:
-            counts = (
-                f"{number} {outcome}" for outcome, number in self._counts.items() if number or outcome == "passed"
-            )
+            counts = [f"{self._counts.pop('passed', 0)} passed"]
+            counts += [f"{number} {outcome}" for outcome, number in self._counts.items() if number]
             self.findings.add_total(", ".join(counts))
         elif built:
             self.findings.add_total("Finished")
@@ -83,23 +82,25 @@ class Cargo(LogReader):
             label = _LABEL.match(row)
             if label and not _BOILERPLATE.match(text := label[1] or label[2] or label[3]):
                 labels.add(text)
-        is_warning = level == "warning"
-        details = labels.lines()[:1] if is_warning else labels.lines()
-        self.findings.add(
-            Failure([f"{rule or level + ':'} {message}", *details], place, rule=rule, is_warning=is_warning)
-        )
+        details = labels.lines()
+        if level == "warning":
+            details = digest(details, first=1, last=0)
+        title = f"{rule} {message}" if rule else f"{level}: {message}"
+        self.findings.add(Failure([title, *details], place, rule=rule, is_warning=level == "warning"))
 
     def _read_test(self, test: str, rows: Iterable[str]) -> None:
         """What comes before a panic is what the test printed. With no panic, it is all there is."""
-        before, message = Digest(first=2, last=3), Digest(first=9, last=3)
+        before, message = Digest(first=4, last=6), Digest(first=16, last=8)
         place, in_backtrace = "", False
         for row in rows:
             if not place and (panic := _PANIC.match(row)):
                 place = f"{panic[2]}:{panic[3]}"
             elif _BACKTRACE.match(row) and (in_backtrace or not row.startswith(" ")):
                 in_backtrace = True
+            elif place:
+                message.add(row)
             else:
-                (message if place else before).add(row)
+                before.add(row)
         self._unexplained.pop(test, None)
         if place:
             self.findings.add(Failure(message.lines(), place, test, printed=before.lines()))
