@@ -1,13 +1,19 @@
-"""What workflows and signals cost, against the same work done without them. Each figure is a whole pytest run."""
+"""What workflows and signals cost, against the same work done without them. Each figure is a whole run.
+
+With the argument `record`, what recording costs.
+"""
 
 import json
+import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from timing import best_of, cost_of, print_table
+from timing import COMMAND, best_of, cost_of, print_table
 
 ROUNDS = 3
 PYTEST = (sys.executable, "-m", "pytest", "-q", "-poutput_economy", "-pno:cacheprovider")
@@ -34,6 +40,15 @@ def test_it():
 PROBE = "def test_it(output_economy): output_economy.probe('p', {argv}, runs={calls})"
 QUIZ = "def test_it(output_economy): output_economy.quiz('q', shown='@e1 Pay', task='Pay.', expect='@e1')"
 MODEL = "models.echo.command = {argv}\nsignals = {{ repeats = {calls}, concurrency = 1, cache = false }}"
+SERVER = """
+import json, sys
+
+for line in sys.stdin:
+    number = json.loads(line)["id"]
+    items = [{"id": f"ISS-{number * 40 + n}", "title": "Login times out after the update"} for n in range(40)]
+    result = {"content": [{"type": "text", "text": json.dumps(items)}]}
+    print(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}), flush=True)
+"""
 
 
 def compare(case: str, peer: str, ours: dict[str, str], theirs: dict[str, str], *options: str) -> tuple[str, ...]:
@@ -82,5 +97,49 @@ def rows() -> Iterator[tuple[str, ...]]:
         yield from signal_rows(calls)
 
 
+def round_trip(argv: list[str], calls: int, folder: Path) -> float:
+    """Return the median milliseconds of a call to the server `argv`."""
+    times = []
+    pipe = subprocess.PIPE
+    with subprocess.Popen(argv, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:
+        for number in range(calls):
+            params = {"name": "list", "arguments": {"after": f"ISS-{number * 40 - 1}"}}
+            start = time.perf_counter()
+            server.stdin.write(json.dumps({"id": number, "method": "tools/call", "params": params}).encode() + b"\n")
+            server.stdin.flush()
+            server.stdout.readline()
+            times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def transcript(calls: int) -> str:
+    """Return a Claude Code session in which each command passes an id from the 40 that the one before it listed."""
+    rows = []
+    for number in range(calls):
+        command = f"tracker list --after ISS-{number * 40 - 1}"
+        use = {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": command}}
+        text = "".join(f"ISS-{number * 40 + n}  Login times out after the update\n" for n in range(40))
+        result = {"type": "tool_result", "tool_use_id": str(number), "content": text}
+        rows.append({"type": "assistant", "message": {"id": str(number), "content": [use], "usage": {}}})
+        rows.append({"type": "user", "message": {"content": [result]}})
+    return "".join(json.dumps({"sessionId": "s", **row}) + "\n" for row in rows)
+
+
+def record_rows(folder: Path) -> Iterator[tuple[str, ...]]:
+    server = [sys.executable, "-c", SERVER]
+    record = [COMMAND, "record", "--name", "w"]
+    for calls in (50, 500, 5000):
+        through, direct = round_trip([*record, "--", *server], calls, folder), round_trip(server, calls, folder)
+        yield f"live, {calls:,} calls: median ms", f"{through:.3f}", "the server alone", f"{direct:.3f}"
+        (folder / "s.jsonl").write_text(transcript(calls))
+        runs = {"ours": [*record, "--from", "s.jsonl", "--program", "tracker"], "peer": [COMMAND, "usage", "s.jsonl"]}
+        mine, other = best_of(ROUNDS, {side: partial(cost_of, argv, folder) for side, argv in runs.items()}).values()
+        yield f"`--from`, {calls:,} calls: CPU s", f"{mine.cpu:.2f}", "`usage`", f"{other.cpu:.2f}"
+
+
 if __name__ == "__main__":
-    print_table(("Case", "CPU s", "Peer", "Peer's CPU s", "Ratio"), rows())
+    if sys.argv[1:] == ["record"]:
+        with tempfile.TemporaryDirectory() as temporary:
+            print_table(("Case", "`record`", "Peer", "Peer's figure"), record_rows(Path(temporary)))
+    else:
+        print_table(("Case", "CPU s", "Peer", "Peer's CPU s", "Ratio"), rows())

@@ -9,6 +9,7 @@ from ..errors import CheckFailed, OutputEconomyError
 
 _COMMANDS = {
     "init": "Gate a command or an MCP server in one step.",
+    "record": "Turn real calls into a workflow.",
     "waive": "Write exact waivers from the last run.",
     "tidy": "Delete the waivers that have merged.",
     "doctor": "Show the settings, the base and the waivers.",

@@ -12,7 +12,7 @@ from .scratch import prepare
 class EntryKind(NamedTuple):
     #: Where the function is that runs one entry. It takes the recorder, the entry, and the folder that holds the file.
     function: str
-    #: Set for a kind that calls `prepare` itself, since it does not always run. Any other gets its entry prepared.
+    #: Set for a kind that may run many times or never, and so calls `prepare` itself.
     prepares_itself: bool = False
 
 
@@ -20,6 +20,7 @@ KINDS = {
     "surface": EntryKind("declared.surface:run_surface"),
     "mcp": EntryKind("declared.mcp:run_mcp"),
     "workflow": EntryKind("workflow.declared:run_workflow"),
+    "scale": EntryKind("scale.declared:run_scale", prepares_itself=True),
     "context": EntryKind("context.check:run_context"),
     "handoff": EntryKind("context.check:run_handoff"),
     "budget": EntryKind("sessions.check:run_budget"),

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..errors import InputError
 from ..recorder import Recorder
 from .sources import Declaration, picked
 
-# Only where an entry says what to run or read: in a selector, braces are a regular expression's.
+# The keys that say what to run or read. Selectors are left alone, since a regular expression has its own braces.
 _FILLED = frozenset(
     {"run", "command", "setup", "cwd", "env", "stdin", "file", "input", "url", "headers", "arguments", "resource"}
 )
@@ -23,7 +24,8 @@ def prepare(recorder: Recorder, entry: Declaration, folder: Path) -> Declaration
     """Make the scratch folder that the entry asks for, and return the entry with its placeholders filled in."""
     scratch = recorder.new_folder() if "scratch" in entry or "setup" in entry else None
     prepared: Declaration = _fill(entry, folder, scratch)
-    if scratch and isinstance(template := entry.get("scratch"), str):
+    template = entry.get("scratch")
+    if scratch and isinstance(template, str):
         _copy(folder / template, scratch)
     for number, argv in enumerate(prepared.get("setup", ()), start=1):
         done = run(argv, cwd=scratch, **picked(prepared, "env", "timeout"))
@@ -31,6 +33,15 @@ def prepare(recorder: Recorder, entry: Declaration, folder: Path) -> Declaration
             said = tail("output", (done.stdout + done.stderr).encode())
             raise CaptureFailed(f"setup #{number} ({argv[0]}) exited with code {done.returncode}.{said}")
     return prepared
+
+
+def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
+    """Return a copy of a TOML or JSON value, with `change` applied to each string in it that is not a key."""
+    if isinstance(value, dict):
+        return {key: map_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _copy(template: Path, scratch: Path) -> None:
@@ -47,10 +58,13 @@ def _copy(template: Path, scratch: Path) -> None:
 
 def _fill(value: Any, here: Path, scratch: Path | None, wanted: bool = False) -> Any:
     if isinstance(value, dict):
-        return {
-            key: item if key == "keep" and not wanted else _fill(item, here, scratch, wanted or key in _FILLED)
-            for key, item in value.items()
-        }
+        filled = {}
+        for key, item in value.items():
+            if key == "keep" and not wanted:
+                filled[key] = item  # A keep may be named `file` or `url`, and is a selector all the same.
+            else:
+                filled[key] = _fill(item, here, scratch, wanted or key in _FILLED)
+        return filled
     if isinstance(value, list):
         return [_fill(item, here, scratch, wanted) for item in value]
     if isinstance(value, str) and wanted:

@@ -1,12 +1,12 @@
 """`[[workflow]]`: the calls of one task, each a `[[workflow.step]]`."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from contextlib import ExitStack
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..declared.scratch import map_strings
 from ..declared.sources import CAP_KEYS, DEFINITION_KEYS, Declaration, picked, server_of, value_of
 from ..errors import InputError, OutputEconomyError
 from ..recorder import Recorder
@@ -16,7 +16,9 @@ from .recording import Workflow
 if TYPE_CHECKING:
     from ..capture.mcp.server import Server
 
-_PLACEHOLDER = re.compile(r"\{ref:([\w-]+)\}")
+#: Stands for `{` in a step, before text that would otherwise read as a placeholder.
+BRACE = "{brace}"
+_PLACEHOLDER = re.compile(r"\{ref:([\w-]+)\}|\{brace\}")
 _FILLED = ("run", "stdin", "env", "cwd", "file", "input", "arguments", "uses")
 
 
@@ -41,23 +43,28 @@ class _Script:
 
     def play(self, flow: Workflow, step: Declaration) -> None:
         passed: list[Any] = []
-        with _naming(step):
+        projections = {}
+        try:
             step = self._filled(step, passed)
             value = self._value(step)
-            projections = {
-                label: flow.projection(self._value(self._filled(each, passed)), **_options(each))
-                for label, each in step.get("projections", {}).items()
-            }
+            for label, source in step.get("projections", {}).items():
+                projected = self._value(self._filled(source, passed))
+                projections[label] = flow.projection(projected, **_options(source))
+        except OutputEconomyError as error:
+            raise type(error)(flow.conceal(f"the step {step['name']!r}: {error}", passed)) from None
         uses = step.get("uses", [])
+        if not isinstance(uses, list):
+            uses = [uses]
         result = flow.step(
             step["name"],
             value,
-            uses=[*(uses if isinstance(uses, list) else [uses]), *passed],
+            uses=[*uses, *passed],
             projections=projections,
             **_options(step),
-            **picked(step, "retry_of", "task", "expect", "forbid"),
+            **picked(step, "retry_of", "sample", "task", "expect", "forbid"),
         )
-        self._picks |= {name: result.ref(selector) for name, selector in step.get("pick", {}).items()}
+        for name, selector in step.get("pick", {}).items():
+            self._picks[name] = result.ref(selector)
 
     @cached_property
     def _server(self) -> "Server":
@@ -74,20 +81,23 @@ class _Script:
 
     def _filled(self, source: Declaration, passed: list[Any]) -> Declaration:
         """Return the source with each `{ref:NAME}` filled in, and add those refs to `passed`."""
-        filled = {key: self._fill(source[key], passed, typed=key == "arguments") for key in _FILLED if key in source}
-        return {**source, **filled}
+        filled = dict(source)
+        for key, value in picked(source, *_FILLED).items():
+            filled[key] = map_strings(value, partial(self._fill, passed=passed, keeps_type=key == "arguments"))
+        return filled
 
-    def _fill(self, value: Any, passed: list[Any], typed: bool) -> Any:
-        if isinstance(value, dict):
-            return {key: self._fill(item, passed, typed) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._fill(item, passed, typed) for item in value]
-        if not isinstance(value, str):
-            return value
+    def _fill(self, text: str, passed: list[Any], keeps_type: bool) -> Any:
+        whole = _PLACEHOLDER.fullmatch(text)
         # A tool that gave an id as a number wants it back as one.
-        if typed and (whole := _PLACEHOLDER.fullmatch(value)):
+        if keeps_type and whole and whole[1]:
             return self._pass(whole[1], passed)
-        return _PLACEHOLDER.sub(lambda match: str(self._pass(match[1], passed)), value)
+
+        def meaning(placeholder: re.Match[str]) -> str:
+            if placeholder[0] == BRACE:
+                return "{"
+            return str(self._pass(placeholder[1], passed))
+
+        return _PLACEHOLDER.sub(meaning, text)
 
     def _pass(self, name: str, passed: list[Any]) -> Any:
         if name not in self._picks:
@@ -99,11 +109,3 @@ class _Script:
 
 def _options(source: Declaration) -> dict[str, Any]:
     return picked(source, *DEFINITION_KEYS, *CAP_KEYS, "retires")
-
-
-@contextmanager
-def _naming(step: Declaration) -> Iterator[None]:
-    try:
-        yield
-    except OutputEconomyError as error:
-        raise type(error)(f"the step {step['name']!r}: {error}") from None

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ..metrics.facts import canonical_ref
-from ..metrics.path_placeholders import PathPlaceholders
-from .oracle import Step
+from ..metrics.refs import canonical_ref
+from .oracle import HIDDEN, Step
 
 _ELEMENT = re.compile(r"e\d+")
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -29,44 +29,47 @@ class Question:
     task: str
     expect: tuple[str, ...]
     forbid: tuple[str, ...]
-    scrubbed: bool
+    scrubbed: bool = False
 
 
-def questions(
-    steps: Iterable[Step], wordings: Mapping[str, Wording], help: str, placeholders: PathPlaceholders
-) -> Iterator[Question]:
+def questions(steps: Iterable[Step], wordings: Mapping[str, Wording], help: str) -> Iterator[Question]:
     """Yield a question for each step that uses a ref, retries, or has its own `expect`."""
     transcript = [help.rstrip()] if help else []
     seen: dict[str, None] = {}
     for step in steps:
         wording = wordings[step.name]
         if step.uses or step.retry_of or wording.expect:
-            yield _question(step, wording, "\n\n".join(transcript), seen, placeholders)
+            yield _question(step, wording, "\n\n".join(transcript), seen)
         transcript.append(f"[{step.name}]\n{step.measurement.shown_text.rstrip()}")
-        seen |= dict.fromkeys(map(canonical_ref, step.measurement.handles))
+        refs = step.measurement.handles
+        if step.measurement.definition.scrub:
+            # Refs are found before scrubs apply, and a question must not give a scrubbed one away.
+            words = set(_WORD.findall(step.measurement.text))
+            refs = tuple(ref for ref in refs if words.issuperset(_WORD.findall(ref)))
+        seen |= dict.fromkeys(map(canonical_ref, refs))
 
 
-def _question(
-    step: Step, wording: Wording, shown: str, seen: Iterable[str], placeholders: PathPlaceholders
-) -> Question:
+def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str]) -> Question:
     if step.retry_of and not wording.expect:
         task = (
             f"{wording.task or f'The step {step.retry_of!r} failed.'} Reply RETRY if the call can be repeated now, "
             "OBSERVE if you must look again first, or STOP if it cannot succeed."
         )
-        forbid = (r"(?i)\bstop\b", *wording.forbid)
-        return Question(step.name, shown, task, (r"(?i)\bretry\b",), forbid, scrubbed=False)
-    used = {canonical_ref(placeholders.hide(use.ref)): use for use in step.uses}
-    # Or a reply that lists every ref would pass.
-    others = [ref for ref in seen if ref not in used] if used else []
+        return Question(step.name, shown, task, (r"(?i)\bretry\b",), (r"(?i)\bstop\b", *wording.forbid))
+    used = {canonical_ref(use.shown): use for use in step.uses}
+    forbid = wording.forbid
+    others = [ref for ref in seen if ref not in used]
+    if used and others:
+        # Without this, a reply that lists every ref would pass.
+        forbid = (_any_of(others), *forbid)
     task = wording.task or f"Do the next step, {step.name!r}, with the refs it needs. If none fits, reply OBSERVE."
     return Question(
         step.name,
         shown,
         task,
         expect=(*(_any_of([ref]) for ref in used), *wording.expect),
-        forbid=(*([_any_of(others)] if others else []), *wording.forbid),
-        scrubbed=any(use.source and ref not in shown for ref, use in used.items()),
+        forbid=forbid,
+        scrubbed=HIDDEN in used or any(use.source and ref not in shown for ref, use in used.items()),
     )
 
 

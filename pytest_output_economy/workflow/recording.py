@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from msgspec import structs
 
-from ..errors import CheckFailed, MeasureError
+from ..errors import CheckFailed, MeasureError, OutputEconomyError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..gate.entry import Entry, StoredDefinition
 from ..metrics.caps import caps_of, exceeded_caps
@@ -49,7 +49,8 @@ class Workflow(Oracle):
         max_fallbacks: int = 0,
         help: object = "",
     ) -> None:
-        super().__init__(DEFAULT_RECOVERY if recovery is None else _names(recovery, "A recovery field"))
+        fields = DEFAULT_RECOVERY if recovery is None else _names(recovery, "A recovery field")
+        super().__init__(fields, recorder.placeholders)
         if type(max_fallbacks) is not int or max_fallbacks < 0:
             raise MeasureError(f"max_fallbacks is a whole number, 0 or more, not {max_fallbacks!r:.80}.")
         self.name = check_name(name, "A workflow's name")
@@ -93,6 +94,7 @@ class Workflow(Oracle):
         max_bytes: int | None = None,
         max_lines: int | None = None,
         max_tokens: int | None = None,
+        sample: bool | None = None,
         task: str | None = None,
         expect: Patterns = (),
         forbid: Patterns = (),
@@ -120,13 +122,18 @@ class Workflow(Oracle):
             "max_bytes": max_bytes,
             "max_lines": max_lines,
             "max_tokens": max_tokens,
+            "sample": sample,
         }
         surface = f"{self._surface}.{name}"
-        checked = {MAIN: self._check(surface, value, options)}
-        for label, other in (projections or {}).items():
-            projection = other if isinstance(other, Projection) else Projection(other, {})
-            projected = f"{surface}.{check_name(label, 'The name of a projection')}"
-            checked[label] = self._check(projected, projection.value, options | dict(projection.options))
+        try:
+            checked = {MAIN: self._check(surface, value, options)}
+            for label, other in (projections or {}).items():
+                projection = other if isinstance(other, Projection) else Projection(other, {})
+                projected = f"{surface}.{check_name(label, 'The name of a projection')}"
+                checked[label] = self._check(projected, projection.value, options | dict(projection.options))
+        except OutputEconomyError as problem:
+            # The failure quotes the output, which may echo what the call passed.
+            raise type(problem)(self.conceal(str(problem), used)) from None
         return self._add(name, checked, used, retry_of)
 
     @staticmethod
@@ -165,7 +172,7 @@ class Workflow(Oracle):
 
     def _quiz(self) -> None:
         quizzes = []
-        for each in questions(self.steps.values(), self._wordings, self._help, self._recorder.placeholders):
+        for each in questions(self.steps.values(), self._wordings, self._help):
             name = f"{self._surface}.{each.step}"
             if each.scrubbed:
                 self._signals.report(QuizResult(name, why="a scrub hides a ref that the step uses"))
@@ -191,7 +198,8 @@ class Workflow(Oracle):
         scope = {"recovery": sorted(self.recovery)}
         if self._refs is not None:
             scope["refs"] = sorted(self._refs)
-        return Entry(
+        entry = Entry(
+            version=2,
             bytes=self.bytes,
             commands=self.commands,
             fallbacks=self.fallbacks,
@@ -201,18 +209,16 @@ class Workflow(Oracle):
             shape={name: step.measurement.bytes for name, step in self.steps.items()},
             definition=StoredDefinition(workflow=True, scope=scope),
         )
+        for step in self.steps.values():
+            if sources := {use.source for use in step.uses if use.source}:
+                entry.setdefault("uses", {})[step.name] = sorted(sources)
+        return entry
 
     def _attachment(self) -> dict[str, Any]:
-        hide = self._recorder.placeholders.hide
-        steps = [
-            {
-                "name": step.name,
-                "bytes": step.measurement.bytes,
-                "retry_of": step.retry_of,
-                "uses": [{"ref": hide(use.ref), "source": use.source, "gap": use.gap} for use in step.uses],
-            }
-            for step in self.steps.values()
-        ]
+        steps = []
+        for step in self.steps.values():
+            uses = [{"ref": use.shown, "source": use.source, "gap": use.gap} for use in step.uses]
+            steps.append({"name": step.name, "bytes": step.measurement.bytes, "retry_of": step.retry_of, "uses": uses})
         figures = ("name", "commands", "fallbacks", "retries", "bytes", "replayed_bytes", "session_preserved")
         return {figure: getattr(self, figure) for figure in figures} | {"steps": steps}
 

@@ -33,10 +33,15 @@ def recovery_keeps(output: StepOutput, fields: Sequence[str]) -> dict[str, str]:
     """Return a keep for each field that an error carries in a form that `check` would not keep by itself."""
     keeps = {}
     for field in fields:
-        lines = [] if field in _ADVICE else [_line(field)]
-        keys = [] if field in RECOVERY_KEYS else [f"$..[{json.dumps(key)}]" for key in _spellings(field)]
-        if selector := next((each for each in keys + lines if next(output.select(each), None) is not None), None):
-            keeps[field] = selector
+        selectors = []
+        if field not in RECOVERY_KEYS:
+            selectors += [f"$..[{json.dumps(key)}]" for key in _spellings(field)]
+        if field not in _ADVICE:
+            selectors.append(_line(field))
+        for selector in selectors:
+            if output.first(selector) is not None:
+                keeps[field] = selector
+                break
     return keeps
 
 

@@ -76,3 +76,29 @@ def test_a_workflow_that_is_skipped_halfway_records_nothing(project):
     project.adopt()
     session(project, more='pytest.skip("no device")')
     project.check().fails("3 surfaces in the baseline went unmeasured")
+
+
+def test_the_whole_says_which_steps_each_step_draws_on(project):
+    session(project, more='flow.step("tip", "@e2"); flow.step("end", "ok", uses=["@e2", "@e1"])')
+    project.update().passes()
+    assert project.baseline["workflow.shop"]["uses"] == {"pay": ["orient"], "end": ["orient", "tip"]}
+
+
+@pytest.mark.parametrize(
+    ("login", "options", "use"),
+    [
+        ("pass %s", "refs=r'pass (.+)', scrub=r'pass (.+)'", "'ok'"),
+        ("pass %s", "refs=r'pass (.+)', scrub=r'pass (.+)'", "f'Refused {word}.', keep={'done': 'ok'}"),
+        ("pass %s", "scrub=r'pass (.{5})'", "'ok'"),
+        ("api_key: %s", "refs=r': (.+)'", "'ok'"),
+    ],
+)
+def test_a_scrubbed_or_secret_ref_is_in_no_report(project, login, options, use):
+    word = "q7Zk2mVx90Lp"
+    steps = f"flow.step('in', {login!r} % word, {options}); flow.step('use', {use}, uses=word)"
+    session(project, more=f"import os; word = os.environ['WORD']; {steps}")
+    reports = ["r.html", "r.md", "r.json"]
+    words = [f"--output-economy-report={name}" for name in reports]
+    outcome = project.update(*words, "--output-economy-results=run.json", env={"WORD": word})
+    assert "<hidden>" in outcome.text
+    assert word not in "".join([outcome.text, *map(project.read, [*reports, "run.json"])])

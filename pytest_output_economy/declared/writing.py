@@ -1,0 +1,84 @@
+"""Write the TOML files that people go on to edit."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..files import STATE_FOLDER, state_folder, write_atomically
+from ..secrets import with_env_placeholders
+
+_SCHEMAS = Path(__file__).parent.parent / "schemas"
+_REFERENCE = re.compile(r'"\$ref": "(?:([\w-]+)\.json)?#?([^"]*)"')
+
+
+def toml(value: object) -> str:
+    """Return a value on one line, as people write it: tomli-w spreads lists out and doubles a regex's backslashes."""
+    import tomli_w
+
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml, value))}]"
+    if isinstance(value, dict):
+        members = []
+        for key, item in value.items():
+            assignment = tomli_w.dumps({key: 0}).removesuffix("0\n")
+            members.append(assignment + toml(item))
+        return f"{{ {', '.join(members)} }}" if members else "{}"
+    if isinstance(value, str) and re.search(r'[\\"]', value) and "'" not in value and value.isprintable():
+        return f"'{value}'"
+    return tomli_w.dumps({"_": value}).removeprefix("_ = ").rstrip("\n")
+
+
+def portable(word: str, root: Path, folder: Path) -> str:
+    """Return a word for a file in `folder`, without the path of the checkout at `root` and without secrets."""
+    word = with_env_placeholders(word)
+    if root == root.parent:
+        return word
+    back = Path(os.path.relpath(root, folder)).as_posix()
+    here = "{here}" if back == "." else f"{{here}}/{back}"
+    return re.sub(rf"(?:(?<![^=:\s])|(?<=file://)){re.escape(str(root))}(?![\w.-])", lambda _: here, word)
+
+
+def schema_line(root: Path, folder: Path, schema: str = "economy") -> str:
+    """Return the first line of a file in `folder`, which gives editors `schemas/<schema>.json`.
+
+    The package lies elsewhere on each machine, so the line names a copy in the state folder of the project at `root`.
+    """
+    copy = copy_schema(root, schema)
+    relative = Path(os.path.relpath(copy, folder)).as_posix()
+    if not relative.startswith("../"):
+        relative = f"./{relative}"
+    return f"#:schema {relative}\n"
+
+
+def copy_schema(root: Path, schema: str = "economy") -> Path:
+    """Bring the project's copy of a schema up to date, if the project can be written to, and return its path."""
+    copy = root / STATE_FOLDER / f"{schema}.schema.json"
+    content = json.dumps(_bundled(schema)).encode()
+    with suppress(InputError, OSError):
+        if not copy.is_file() or copy.read_bytes() != content:
+            state_folder(root)
+            write_atomically(copy, content)
+    return copy
+
+
+def _bundled(schema: str) -> dict[str, Any]:
+    """Return a schema with every file that it refers to inside it, so that an editor has only one to find."""
+    files: dict[str, Any] = {}
+    wanted = [schema]
+
+    def inward(reference: re.Match[str]) -> str:
+        target = reference[1] or name
+        wanted.append(target)
+        return f'"$ref": "#/$defs/{target}{reference[2]}"'
+
+    while wanted:
+        name = wanted.pop()
+        if name not in files:
+            text = (_SCHEMAS / f"{name}.json").read_text(encoding="utf-8")
+            files[name] = json.loads(_REFERENCE.sub(inward, text))
+            dialect = files[name].pop("$schema")
+    return {"$schema": dialect, **files[schema], "$defs": files}

@@ -1,0 +1,1 @@
+"""Scale: whether an output levels off as the data behind it grows."""
