@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .differences import Difference, candidates, member_pairs, type_difference, variant_differences
+from .differences import GONE, Difference, candidates, member_pairs, type_difference, variant_differences
 from .model import Slot, Variant, fields_of
 
 _Pair = tuple[Slot, Slot]
@@ -17,6 +17,8 @@ class _Match(NamedTuple):
 
     differences: list[Difference]
     members: list[tuple[str, _Pair]]
+    #: Tells the two definitions that the members come from.
+    definitions: tuple[int, int] = (0, 0)
 
 
 def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...], Difference]]:
@@ -25,26 +27,26 @@ def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...
     lossy = _lossy_pairs(matches)
     visits: Counter[_Pair] = Counter()
     reported = 0
-    pending: deque[tuple[_Pair, tuple[str, ...], tuple[_Pair, ...]]] = deque([((old, new), (), ())])
+    pending: deque[tuple[_Pair, tuple[str, ...], tuple[object, ...]]] = deque([((old, new), (), ())])
     while pending:
         pair, steps, above = pending.popleft()
         most = _MAX_PATHS if reported < _MAX_LOSSES else 1
-        if pair not in lossy or visits[pair] >= most or (visits[pair] and pair in above):
+        if pair not in lossy or visits[pair] >= most:
             continue
         visits[pair] += 1
-        for choices in matches[pair]:
+        for variant, choices in zip(pair[0].variants, matches[pair], strict=True):
             best = min(choices, key=lambda match: _distance(match, lossy))
-            if _repeats(best, above):
-                continue
+            tags = _changed_tags(best, lossy)
+            if tags and len(choices) < len(candidates(variant, pair[0])):
+                best = _Match([], tags, best.definitions)  # The branch went, and its fields with it.
+            # What the members of a definition within itself lose was reported further up.
+            is_repeat = best.definitions in above
             for difference in best.differences:
-                reported += 1
-                yield steps, difference
-            pending.extend((inner, (*steps, step), (*above, pair)) for step, inner in best.members)
-
-
-def _repeats(match: _Match, above: tuple[_Pair, ...]) -> bool:
-    """Whether a match is that of a definition within itself, whose losses were reported further up."""
-    return any(inner in above for _, inner in match.members)
+                if not (is_repeat and difference.step):
+                    reported += 1
+                    yield steps, difference
+            if not is_repeat:
+                pending.extend((inner, (*steps, step), (*above, best.definitions)) for step, inner in best.members)
 
 
 def _explore(root: _Pair) -> dict[_Pair, list[list[_Match]]]:
@@ -69,13 +71,37 @@ def _explore(root: _Pair) -> dict[_Pair, list[list[_Match]]]:
 
 def _matches(old: Variant, new: Slot) -> list[_Match]:
     union = candidates(old, new)
+    narrowed = []
     if not union:
-        return [_Match([type_difference(new)], [])]
+        narrowed = [type_difference(new)]
+        # Giving a type to a schema that had only `properties` must not hide what those lose.
+        if old.type == "any" and old.members:
+            union = [variant for variant in new.variants if variant.members]
     matches = []
-    for variant in union:
+    for variant in _with_same_tags(old, union) or union:
         members = [(step, (before, after)) for step, before, after in member_pairs(old, variant)]
-        matches.append(_Match(variant_differences(old, variant, union), members))
-    return matches
+        differences = narrowed + variant_differences(old, variant, union)
+        matches.append(_Match(differences, members, (id(old.members), id(variant.members))))
+    return matches or [_Match(narrowed, [])]
+
+
+def _with_same_tags(old: Variant, union: list[Variant]) -> list[Variant]:
+    """Leave out the variants that refuse a tag of `old`, so a long tagged union is not compared each with each."""
+    for step, slot in old.members.items():
+        if len(union) > 1 and _is_tag(slot):
+            union = [variant for variant in union if _may_take(variant.members.get(step), slot.variants[0])]
+    return union
+
+
+def _is_tag(slot: Slot) -> bool:
+    """Whether a slot has one value, as the field that tells a union's branches apart does."""
+    return len(slot.variants) == 1 and len(slot.variants[0].values or ()) == 1
+
+
+def _may_take(slot: Slot | None, tag: Variant) -> bool:
+    if slot is None:
+        return False
+    return any(variant.values is None or variant.values.issuperset(tag.values or ()) for variant in slot.variants)
 
 
 def _lossy_pairs(matches: dict[_Pair, list[list[_Match]]]) -> set[_Pair]:
@@ -99,11 +125,20 @@ def _all_lose(choices: list[_Match], lossy: set[_Pair]) -> bool:
     return all(match.differences or any(inner in lossy for _, inner in match.members) for match in choices)
 
 
-def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int]:
-    """Rank a match. In a tagged union, the variant with the same tag is the nearest whatever else it lost."""
+def _distance(match: _Match, lossy: set[_Pair]) -> tuple[int, int, int]:
+    """Rank a match: first by its tags, then by the fields that it lacks, and then by all that it loses."""
+    gone = [difference for difference in match.differences if difference.aspect == GONE]
     inner_losses = [inner for _, inner in match.members if inner in lossy]
-    changed_tags = sum(1 for old, _ in inner_losses if len(old.variants) == 1 and len(old.variants[0].values or ()) == 1)
-    return changed_tags, len(match.differences) + len(inner_losses)
+    return len(_changed_tags(match, lossy)), len(gone), len(match.differences) + len(inner_losses)
+
+
+def _changed_tags(match: _Match, lossy: set[_Pair]) -> list[tuple[str, _Pair]]:
+    """Return the tags whose value a match does not accept."""
+    tags = []
+    for step, (old, new) in match.members:
+        if _is_tag(old) and (old, new) in lossy and all(variant.values for variant in new.variants):
+            tags.append((step, (old, new)))
+    return tags
 
 
 def missing_fields(old: Slot, new: Slot) -> list[str]:

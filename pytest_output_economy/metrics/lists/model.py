@@ -49,7 +49,7 @@ class Slot:
     declared: bool = True
     #: "default", "default null", or empty.
     default: str = ""
-    #: The words in its description: at least one, if it has a description.
+    #: The length of its description, or 0 if it has none.
     words: int = 0
 
 
@@ -61,6 +61,11 @@ def is_lower(keyword: str) -> bool:
 def applies(constrained: str, to: str) -> bool:
     """Whether a keyword for the type `constrained` bears on a variant of the type `to`."""
     return to in (constrained, "any") or (constrained, to) == ("number", "integer")
+
+
+def takes(wide: str, narrow: str) -> bool:
+    """Whether every value of the type `narrow` is of the type `wide`."""
+    return wide in ("any", narrow) or (wide, narrow) == ("number", "integer")
 
 
 def within(number: float, keyword: str, bound: float) -> bool:

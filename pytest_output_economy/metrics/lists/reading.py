@@ -1,17 +1,22 @@
 """Read a JSON Schema as the graph of model.py. Each definition is read once, however many paths lead to it."""
 
+import json
 import zlib
 from collections import deque
 from typing import Any
 
-from ..words import words_in
-from .keywords import merge_variants, tighten, variants_of
+from .keywords import TYPES, merge_variants, tighten, variants_of
 from .lines import write_lines
-from .model import ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies
-from .unions import UNKNOWN, Case, Flattener, member
+from .model import ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, takes
+from .overlaps import overlapping_types
+from .unions import UNKNOWN, Case, Flattener, OneOf, member
 
-_OBJECT_KEYWORDS = frozenset(["properties", "required", "patternProperties", "propertyNames", "additionalProperties"])
-_ARRAY_KEYWORDS = frozenset(["items", "prefixItems"])
+_MEMBER_KEYWORDS = {
+    "object": {"properties", "required", "patternProperties", "propertyNames", "additionalProperties"},
+    "array": {"items", "prefixItems"},
+}
+_PLAIN = frozenset(["type", "description", "default", "title", "format"])
+_STRING = {"type": "string"}
 # Whether a change to one of these narrows a schema is too hard to tell, so each is held by a checksum.
 _CONDITIONS = {
     "not": ("not",),
@@ -19,21 +24,24 @@ _CONDITIONS = {
     "contains": ("contains", "minContains", "maxContains"),
     "dependentSchemas": ("dependentSchemas",),
 }
-_MAX_CONDITION_DEPTH = 3
+_MAX_CONDITION_DEPTH = 3  # A condition within this many others is held as it is written.
 # Definitions that `allOf` joins can combine in exponentially many ways.
 _MAX_COMBINATIONS = 2_000
 
 
 class SchemaReader:
-    """Reads the schemas within one root. `said` gathers the names and descriptions of their fields."""
+    """Reads the schemas within one root. `said` gathers the names and the descriptions of their fields."""
 
-    def __init__(self, flattener: Flattener, checksums: dict[tuple[int, int], str] | None = None, depth: int = 0) -> None:
+    def __init__(
+        self, flattener: Flattener, checksums: dict[tuple[int, int], str] | None = None, depth: int = 0
+    ) -> None:
         self.said: set[str] = set()
         self._flattener = flattener
         self._checksums = {} if checksums is None else checksums
         self._depth = depth
         self._members: dict[tuple[frozenset[int], ...], dict[str, Slot]] = {}
         self._pending: deque[tuple[dict[str, Slot], Case, Case]] = deque()
+        self._overlaps: dict[int, set[str]] = {}
         self._combinations = 0
 
     def read(self, schema: Any) -> Slot:
@@ -49,38 +57,35 @@ class SchemaReader:
 
     def _slot(self, schemas: list[Any], is_described: bool = True) -> Slot:
         flat = self._flattener.flatten(schemas)
-        variants = []
-        for case in flat.cases:
-            of_case = variants_of(case)
-            self._attach_members(of_case, case)
-            for variant in of_case:
-                variant.rules |= self._conditions(case)
-            variants.extend(of_case)
-        slot = Slot(merge_variants(variants))
+        slot = Slot(self._variants(flat.cases))
         if is_described and not self._depth:
             slot.default = flat.default
-            if flat.descriptions:
-                words = words_in(" ".join(flat.descriptions))
-                self.said.update(words)
-                slot.words = max(len(words), 1)
+            for description in flat.descriptions:
+                self.said.add(description)
+                slot.words += len(description.split())
         return slot
 
-    def _attach_members(self, variants: list[Variant], case: Case) -> None:
-        object_parts = tuple(part for part in case if not _OBJECT_KEYWORDS.isdisjoint(part))
-        array_parts = tuple(part for part in case if not _ARRAY_KEYWORDS.isdisjoint(part))
-        if not object_parts and not array_parts:
-            return
-        for variant in variants:
-            # An agent still reads the `properties` of a schema whose one type is not "object", so they are held.
-            objects = object_parts if applies("object", variant.type) or len(case) == len(variants) == 1 else ()
-            arrays = array_parts if applies("array", variant.type) or len(case) == len(variants) == 1 else ()
-            variant.closed = any(part.get("additionalProperties") is False for part in objects)
-            for part in arrays:
-                first, rest = _tuple_and_rest(part)
-                if rest is False:
-                    tighten(variant.bounds, "maxItems", len(first))
-            if objects or arrays:
-                variant.members = self._shared_members(objects, arrays)
+    def _variants(self, cases: list[Case]) -> list[Variant]:
+        if len(cases) == 1 and len(cases[0]) == 1:
+            part = cases[0][0]
+            # Most parameters state only a type, and this saves half of the time for a list.
+            if _PLAIN.issuperset(part) and part.get("type") in TYPES:
+                return [Variant(part["type"])]
+        found = [(variant, case) for case in cases for variant in variants_of(case)]
+        types = {variant.type for variant, _ in found}
+        for variant, case in found:
+            self._attach_members(variant, _parts("object", variant, case, types), _parts("array", variant, case, types))
+            variant.rules |= self._conditions(variant, case)
+        return merge_variants([variant for variant, _ in found])
+
+    def _attach_members(self, variant: Variant, objects: Case, arrays: Case) -> None:
+        variant.closed = any(part.get("additionalProperties") is False for part in objects)
+        for part in arrays:
+            first, rest = _tuple_and_rest(part)
+            if rest is False:
+                tighten(variant.bounds, "maxItems", len(first))
+        if objects or arrays:
+            variant.members = self._shared_members(objects, arrays)
 
     def _shared_members(self, objects: Case, arrays: Case) -> dict[str, Slot]:
         key = (frozenset(map(id, objects)), frozenset(map(id, arrays)))
@@ -135,9 +140,14 @@ class SchemaReader:
         if rests:
             members[ITEMS] = self._slot(rests)
 
-    def _conditions(self, case: Case) -> set[tuple[str, str]]:
+    def _conditions(self, variant: Variant, case: Case) -> set[tuple[str, str]]:
         rules = set()
         for part in case:
+            if isinstance(part, OneOf):
+                if id(part) not in self._overlaps:
+                    self._overlaps[id(part)] = overlapping_types(self._flattener, part.branches)
+                if any(takes(each, variant.type) for each in self._overlaps[id(part)]):
+                    rules.add(("oneOf", "overlaps"))
             for keyword in _CONDITIONS.keys() & part.keys():
                 texts = [self._condition_text(each, part.get(each)) for each in _CONDITIONS[keyword]]
                 rules.add((keyword, _checksum(texts)))
@@ -145,19 +155,24 @@ class SchemaReader:
 
     def _condition_text(self, keyword: str, value: Any) -> str:
         if not isinstance(value, dict):
-            return repr(value)
+            return repr(value) if isinstance(value, int) else ""
         if keyword == "dependentSchemas":
             return repr([(name, self._condition_text("", value[name])) for name in sorted(value)])
         if self._depth == _MAX_CONDITION_DEPTH:
-            return ""
+            return json.dumps(value, sort_keys=True)
         key = (id(value), self._depth)
         if key not in self._checksums:
             slot = SchemaReader(self._flattener, self._checksums, self._depth + 1).read(value)
-            self._checksums[key] = _checksum([write_lines(slot), [variant.closed for variant in slot.variants]])
+            self._checksums[key] = _checksum(write_lines(slot))
         return self._checksums[key]
 
 
-_STRING = {"type": "string"}
+def _parts(container: str, variant: Variant, case: Case, types: set[str]) -> Case:
+    """Return the parts of a case that describe a variant's members as an "object" or as an "array"."""
+    # An agent still reads the `properties` of a schema none of whose `types` is an object, so they are held.
+    if not applies(container, variant.type) and container in types:
+        return ()
+    return tuple(part for part in case if not _MEMBER_KEYWORDS[container].isdisjoint(part))
 
 
 def _checksum(value: object) -> str:
