@@ -145,6 +145,29 @@ class OutputEconomy:
 
         return Workflow(self._recorder, name, refs=refs, recovery=recovery, max_fallbacks=max_fallbacks, help=help)
 
+    def scale(
+        self,
+        name: str,
+        function: Callable[[int], object],
+        *,
+        sizes: Sequence[int] | None = None,
+        unbounded: bool = False,
+        timeout: float = 30,
+        **options: Any,
+    ) -> Measurement:
+        """Call `function` with more and more items, and fail unless its output levels off and says what it left out.
+
+        :param name: The surface's name. It holds the output at 1,000 items, or at the last of the `sizes`.
+        :param function: Returns the output for that many items. It may be async.
+        :param sizes: The numbers of items, in rising order. The last must be ten times the one before.
+        :param unbounded: Whether to accept an output that keeps growing.
+        :param timeout: The seconds that each call may take.
+        :param options: Any option of `check`.
+        """
+        from ..scale.check import check_scale
+
+        return check_scale(self._recorder, name, function, sizes=sizes, unbounded=unbounded, timeout=timeout, **options)
+
     def context(
         self,
         host: str,

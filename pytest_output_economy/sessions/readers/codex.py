@@ -45,6 +45,7 @@ class _Payload(Struct, gc=False):
     role: str | None = None
     content: Raw = Raw()
     name: str | None = None
+    namespace: str | None = None
     call_id: str | None = None
     arguments: str | dict[str, object] | None = None
     input: Raw = Raw()
@@ -203,7 +204,10 @@ class _Rollout:
             arguments = Raw(arguments)
         if item.name == "write_stdin" and self._running and isinstance(poll := decoded(str(item.arguments)), dict):
             self._polls[self._last_tool] = str(poll.get("session_id"))
-        self._tools.start(self._next, self._last_tool, item.name or "shell", arguments)
+        name = item.name or "shell"
+        if item.namespace and item.namespace.startswith("mcp__") and not name.startswith("mcp__"):
+            name = f"{item.namespace.removesuffix('__')}__{name}"
+        self._tools.start(self._next, self._last_tool, name, arguments)
 
     def _finish_tool(self, call_id: str, output: object) -> None:
         result = text_of(output)
