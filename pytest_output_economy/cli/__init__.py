@@ -19,7 +19,7 @@ _COMMANDS = {
     "context": "Audit what agents load on every turn.",
     "budget": "Prescribe a session ceiling from history.",
     "money": "Account for the tokens and cost of sessions.",
-    "usage": "Rank tools by the bytes that they cost.",
+    "usage": "Say where sessions' money went, and what to change.",
     "run": "Run a command and print a compact summary.",
     "lever": "Apply one of the other levers.",
     "hook": "Serve levers to Claude Code's hooks.",

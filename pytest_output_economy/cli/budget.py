@@ -9,11 +9,12 @@ import click
 from ..errors import InputError
 from ..sessions.check import check_budget
 from ..sessions.limits import Limits
+from ..sessions.period import period_of
 from ..sessions.reports.budget import budget_text, findings_of, prompt_text, skip_text
 from ..sessions.reports.budget_page import budget_page
 from ..settings import load
 from .options import emit, json_option
-from .transcripts import paths_argument, progress
+from .transcripts import format_option, paths_argument, progress, since_option, until_option
 
 
 @click.command()
@@ -25,17 +26,23 @@ from .transcripts import paths_argument, progress
 @click.option("--runway", type=float, metavar="CREDITS", help="The most credits that the sessions may use.")
 @click.option("--max-loops", type=int, metavar="N", help="The most loops of repeated calls.")
 @click.option("--max-wasted-bytes", type=int, metavar="N", help="The most bytes wasted on whole-file writes.")
+@click.option("--max-prefix-tokens", type=int, metavar="TOKENS", help="The largest first prompt of the median session.")
+@click.option("--max-rebuild-share", type=float, metavar="SHARE", help="Of the cost, that may go on cache rebuilds.")
+@since_option
+@until_option
 @click.option("--prompt", is_flag=True, help="Print the paragraph that tells an agent the prescribed budget.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "html"]), default="text", show_default=True)
+@format_option
 @json_option
-def command(paths: Sequence[Path], prompt: bool, form: str, as_json: bool, **given: Any) -> None:
+def command(
+    paths: Sequence[Path], since: str | None, until: str | None, prompt: bool, form: str, as_json: bool, **given: Any
+) -> None:
     """Prescribe a wrap-up point and a ceiling from the sessions in PATHS: transcripts, or folders of them.
 
     With any limit it is a check too, which exits 1 if one is broken, and 2 if there is too little history to tell.
     """
     limits = Limits(**given)
     checking = limits != Limits()
-    budget, ruling = check_budget(paths, limits, load(Path.cwd()), watch=progress)
+    budget, ruling = check_budget(paths, limits, load(Path.cwd()), watch=progress, period=period_of(since, until))
     paragraph = prompt_text(budget)
     if as_json or form == "json":
         data = {**vars(budget), "findings": findings_of(budget, ruling), "prompt": paragraph}

@@ -214,6 +214,8 @@ class OutputEconomy:
         runway: float | None = None,
         max_loops: int | None = None,
         max_wasted_bytes: int | None = None,
+        max_prefix_tokens: int | None = None,
+        max_rebuild_share: float | None = None,
     ) -> Budget:
         """Hold a history of agent sessions to limits, and return the budget that it calls for.
 
@@ -227,6 +229,8 @@ class OutputEconomy:
         :param runway: The most credits that the sessions may use.
         :param max_loops: The most loops of repeated calls.
         :param max_wasted_bytes: The most bytes wasted on writing whole files where an edit would have done.
+        :param max_prefix_tokens: The most tokens in the first prompt of the median session.
+        :param max_rebuild_share: The largest share of the cost that may go on rebuilding the prompt cache.
         """
         from ..sessions.check import check_sessions
 
@@ -238,6 +242,8 @@ class OutputEconomy:
             "runway": runway,
             "max_loops": max_loops,
             "max_wasted_bytes": max_wasted_bytes,
+            "max_prefix_tokens": max_prefix_tokens,
+            "max_rebuild_share": max_rebuild_share,
         }
         try:
             return check_sessions(self._recorder, paths, limits)

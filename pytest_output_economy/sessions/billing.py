@@ -14,13 +14,13 @@ from typing import Self, TypeVar
 import msgspec
 
 from . import prices
-from .model import Call
+from .model import DAY, Call
 from .parts import SessionPart
-from .prices import Rate, Schedules, Tariff
+from .prices import Rate, Schedule, Schedules, Tariff
 
 Key = TypeVar("Key")
 
-DAY = 86_400
+_US_ONLY_PREMIUM = 1.1
 CATEGORIES = ("input", "cache_write", "cache_read", "output", "unsplit")
 _FIGURES = attrgetter("requests", *CATEGORIES, "cache_write_1h", "reasoning", "closed")
 
@@ -40,8 +40,15 @@ class Spend(msgspec.Struct):
     total: int = 0
     #: The tokens that `cost_usd` leaves out.
     unpriced: int = 0
+    #: The tokens of requests too large for the price list. `cost_usd` has them at the highest rate that it knows.
+    underpriced: int = 0
     #: None where nothing has a price.
     cost_usd: float | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether `cost_usd` is the whole cost, and not a lower bound."""
+        return not self.unpriced and not self.underpriced
 
     @classmethod
     def of_calls(cls, calls: Iterable[Call]) -> "Spend":
@@ -92,47 +99,87 @@ class Pricer:
             return bill
         calls = part.unpack()
         main = () if part.session.subagent else filterfalse(attrgetter("thread"), calls)
-        keys = [(call.model, call.speed, None if call.time is None else call.time // DAY) for call in calls]
-        bill = self._bills[part] = Bill(
-            packed=part.packed,
-            items=[item for key, batch in _grouped(calls, keys) for item in self._items(*key, batch)],
-            peak_context=max(_prompts(main), default=0),
-            times=array("d", [call.time for call in calls if call.time is not None]),
-        )
+        keys = [(call.model, call.speed, call.us_only, call.time and call.time // DAY) for call in calls]
+        items: list[Item] = []
+        for _, batch in _grouped(calls, keys):
+            items += self._items(batch)
+        times = array("d", [call.time for call in calls if call.time is not None])
+        bill = self._bills[part] = Bill(part.packed, items, max(_prompts(main), default=0), times)
         return bill
 
-    def _items(self, model: str, speed: str, day: float | None, calls: list[Call]) -> Iterator[Item]:
-        label = (model or "unrecorded") + (f" ({speed})" if speed else "")
-        if recorded := [call for call in calls if call.cost_usd is not None]:
+    def total(self, sessions: Iterable[Sequence[SessionPart]]) -> Spend:
+        """Return what some sessions spent, given the parts of each."""
+        spends = []
+        for parts in sessions:
+            for part in parts:
+                spends += [item.spend for item in self.bill(part).items]
+        return Spend.of_spends(spends)
+
+    def rate(self, call: Call) -> Rate | None:
+        """Return the list price of one call, or None if it is not known."""
+        tariff = self._tariff(call)
+        if tariff is None:
+            return None
+        return _with_premium(tariff.rates[bisect_left(tariff.steps, call.prompt)], call)
+
+    def _items(self, calls: list[Call]) -> Iterator[Item]:
+        """The calls are of one model, speed, region and day."""
+        first = calls[0]
+        label, day = first.model or "unrecorded", date_of(first.time)
+        if first.speed:
+            label += f" ({first.speed})"
+        recorded = [call for call in calls if call.cost_usd is not None]
+        if recorded:
             spend = Spend.of_calls(recorded)
             spend.cost_usd = sum(call.cost_usd or 0 for call in recorded)
-            yield Item(label, _date(day), spend, {"unsplit": spend.cost_usd})
+            yield Item(label, day, spend, {"unsplit": spend.cost_usd})
             calls = [call for call in calls if call.cost_usd is None]
-        for rate, alike in self._by_rate(calls) if calls else ():
+        for rate, alike in self._by_rate(calls):
             spend = Spend.of_calls(alike)
-            costs = _costs(spend, rate) if rate and (spend.total > spend.unsplit or not spend.total) else {}
-            spend.unpriced = spend.unsplit if costs else spend.total
-            spend.cost_usd = sum(costs.values()) if costs else None
-            yield Item(label, _date(day), spend, costs)
+            if rate is None or (spend.total and spend.total == spend.unsplit):
+                spend.unpriced = spend.total
+                yield Item(label, day, spend, {})
+                continue
+            costs = costs_of(spend, spend.calls, _with_premium(rate, first))
+            spend.unpriced, spend.cost_usd = spend.unsplit, sum(costs)
+            if rate.is_minimum:
+                spend.underpriced = spend.total
+            yield Item(label, day, spend, dict(zip(CATEGORIES, costs, strict=False)))
 
     def _by_rate(self, calls: list[Call]) -> Iterator[tuple[Rate | None, list[Call]]]:
         for tariff, alike in self._by_tariff(calls):
-            if tariff and tariff.steps and max(prompts := _prompts(alike)) > tariff.steps[0]:
-                for tier, of_tier in _grouped(alike, map(partial(bisect_left, tariff.steps), prompts)):
-                    yield tariff.rates[tier], of_tier
-            else:
-                yield tariff.rates[0] if tariff else None, alike
+            if tariff is None:
+                yield None, alike
+                continue
+            tiers = map(partial(bisect_left, tariff.steps), _prompts(alike))
+            for tier, of_tier in _grouped(alike, tiers):
+                yield tariff.rates[tier], of_tier
 
     def _by_tariff(self, calls: list[Call]) -> Iterable[tuple[Tariff | None, list[Call]]]:
-        """The calls are of one model, speed and day."""
+        if calls and self._schedule(calls[0]):
+            return [(self._tariff(calls[0]), calls)]  # A schedule changes only at midnight.
+        return _grouped(calls, map(self._tariff, calls))
+
+    def _tariff(self, call: Call) -> Tariff | None:
+        schedule = self._schedule(call)
+        if schedule:
+            return schedule.at(_moment(call))
+        return prices.tariff(call.model, call.speed, _moment(call))
+
+    def _schedule(self, call: Call) -> Schedule | None:
         if not self.available:
-            return [(None, calls)]
-        key = calls[0].model, calls[0].speed
+            return Schedule([], [None])
+        key = call.model, call.speed
         if key not in self._schedules:
             self._schedules[key] = prices.schedule(*key)
-        if schedule := self._schedules[key]:
-            return [(schedule.at(_moment(calls[0])), calls)]
-        return _grouped(calls, [prices.tariff(*key, _moment(call)) for call in calls])
+        return self._schedules[key]
+
+
+def _with_premium(rate: Rate, call: Call) -> Rate:
+    if not call.us_only:
+        return rate
+    *dollars, is_minimum = msgspec.structs.astuple(rate)
+    return msgspec.structs.replace(Rate(*[each * _US_ONLY_PREMIUM for each in dollars]), is_minimum=is_minimum)
 
 
 def _moment(call: Call) -> float:
@@ -140,18 +187,19 @@ def _moment(call: Call) -> float:
     return time() if call.time is None else call.time
 
 
-def _costs(spend: Spend, rate: Rate) -> dict[str, float]:
-    short_lived = spend.cache_write - spend.cache_write_1h
-    return {
-        "input": spend.input * rate.input + spend.calls * rate.request,
-        "cache_write": short_lived * rate.cache_write + spend.cache_write_1h * rate.cache_write_1h,
-        "cache_read": spend.cache_read * rate.cache_read,
-        "output": spend.output * rate.output,
-    }
+def costs_of(tokens: Spend | Call, requests: int, rate: Rate) -> tuple[float, float, float, float]:
+    """Return the dollars for uncached input, cache writes, cache reads and output."""
+    short_lived = tokens.cache_write - tokens.cache_write_1h
+    return (
+        tokens.input * rate.input + requests * rate.request,
+        short_lived * rate.cache_write + tokens.cache_write_1h * rate.cache_write_1h,
+        tokens.cache_read * rate.cache_read,
+        tokens.output * rate.output,
+    )
 
 
 def _prompts(calls: Iterable[Call]) -> list[int]:
-    return [call.context or call.input + call.cache_write + call.cache_read for call in calls]
+    return [call.prompt for call in calls]
 
 
 def _grouped(calls: list[Call], keys: Iterable[Key]) -> Iterable[tuple[Key, list[Call]]]:
@@ -161,6 +209,11 @@ def _grouped(calls: list[Call], keys: Iterable[Key]) -> Iterable[tuple[Key, list
     return groups.items()
 
 
+def date_of(time: float | None) -> str:
+    """Return the day of a moment, in UTC."""
+    return "undated" if time is None else _date(time // DAY)
+
+
 @cache
-def _date(day: float | None) -> str:
-    return "undated" if day is None else (date(1970, 1, 1) + timedelta(day)).isoformat()
+def _date(day: float) -> str:
+    return (date(1970, 1, 1) + timedelta(day)).isoformat()

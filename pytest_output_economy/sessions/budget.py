@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import median
 
-from .findings import BudgetFinding, InForce, sizing_findings
+from .compacting import CheapestCompaction
+from .findings import BudgetFinding, InForce, cheaper_ceiling, sizing_findings
 from .history import Coverage, History
 from .outcomes import SessionOutcome, outcome_of
+from .overheads import Overheads
 from .prescription import (
     FEWEST_CLOSERS,
     Cost,
@@ -48,9 +50,15 @@ class Budget:
     in_force: InForce
     findings: list[BudgetFinding]
     simulation: Simulation | None
+    #: The first prompt of the median session.
+    prefix_tokens: int | None
+    #: None where no prompt has a list price.
+    compaction: CheapestCompaction | None
 
 
-def size_budget(history: History, ceiling: int | None = None, wrap_up: int | None = None) -> Budget:
+def size_budget(
+    history: History, overheads: Overheads, ceiling: int | None = None, wrap_up: int | None = None
+) -> Budget:
     """`ceiling` and `wrap_up` are the budget in force. Without either, it is the one that history records."""
     outcomes = [outcome for outcome in map(outcome_of, history) if outcome.tokens or outcome.closed]
     closers = [each.tokens for each in outcomes if each.closed]
@@ -58,11 +66,13 @@ def size_budget(history: History, ceiling: int | None = None, wrap_up: int | Non
     in_force = _recorded(outcomes) if ceiling is None and wrap_up is None else InForce(ceiling, wrap_up)
     finishing = finishing_cost(outcomes) or (assumed_finishing_cost(typical) if typical is not None else None)
 
+    findings = sizing_findings(outcomes, in_force, typical, finishing)
     prescription = simulation = None
     if finishing and len(closers) >= FEWEST_CLOSERS:
         prescription = prescribe(max(closers), finishing)
         start_up = start_up_cost(outcomes)
         simulation = Simulation(start_up, simulate(outcomes, start_up.tokens, prescription.ceiling, in_force.ceiling))
+        findings += cheaper_ceiling(simulation.replays, prescription.ceiling)
 
     nudged = [each.ended for each in outcomes if each.nudged_at is not None and each.ended]
     return Budget(
@@ -75,13 +85,21 @@ def size_budget(history: History, ceiling: int | None = None, wrap_up: int | Non
         closers=len(closers),
         typical_closer=typical,
         largest_closer=max(closers, default=None),
-        endings=dict(Counter(each.ended or "unknown" for each in outcomes).most_common()),
+        endings=dict(Counter(map(_ending, outcomes)).most_common()),
         nudged=len(nudged),
         conversion=nudged.count("clean") / len(nudged) if nudged else None,
         in_force=in_force,
-        findings=sizing_findings(outcomes, in_force, typical, finishing),
+        findings=findings,
         simulation=simulation,
+        prefix_tokens=overheads.prefix_tokens,
+        compaction=overheads.compaction.cheapest(),
     )
+
+
+def _ending(outcome: SessionOutcome) -> str:
+    if outcome.running:
+        return "running"
+    return outcome.ended or "unknown"
 
 
 def _recorded(outcomes: Sequence[SessionOutcome]) -> InForce:

@@ -10,10 +10,13 @@ from ..errors import __tracebackhide__ as __tracebackhide__
 from ..files import StrPath
 from ..settings import Settings, strings
 from ..wording import escape_controls
+from .billing import Pricer
 from .budget import Budget, size_budget
 from .history import Watcher, read_history
-from .limits import Limits, Ruling, rule_on_budget, rule_on_money
+from .limits import Limits, Ruling, rule_on_budget, rule_on_money, rule_on_prefix, rule_on_rebuilds
 from .money import account
+from .overheads import find_overheads
+from .period import ALL_TIME, Period
 from .reports.budget import failure_text, skip_text
 from .rules import options_of, rates_of
 from .waste import SessionWaste, find_waste, inspect
@@ -54,15 +57,22 @@ def check_budget(
     settings: Settings,
     plugins: Sequence[object] = (),
     watch: Watcher | None = None,
+    period: Period = ALL_TIME,
 ) -> tuple[Budget, Ruling]:
-    """Size a budget from the sessions at `paths`, and hold them to the limits."""
+    """Size a budget from the sessions at `paths` that started in `period`, and hold them to the limits."""
     options = options_of(settings, budget=True, inspect=inspect if limits.on_waste else None)
-    history = read_history(paths, options, plugins, watch)
-    budget = size_budget(history, limits.ceiling, limits.wrap_up)
+    history = read_history(paths, options, plugins, watch).sessions_in(period)
+    pricer = Pricer()
+    overheads = find_overheads(history, pricer)
+    budget = size_budget(history, overheads, limits.ceiling, limits.wrap_up)
     ruling = Ruling()
     rule_on_budget(ruling, budget, limits)
     if limits.on_money:
-        rule_on_money(ruling, account(history, rates_of(settings)), budget, limits)
+        rule_on_money(ruling, account(history, rates_of(settings), pricer), budget, limits)
+    if limits.max_prefix_tokens is not None:
+        rule_on_prefix(ruling, budget.prefix_tokens, limits.max_prefix_tokens)
+    if limits.max_rebuild_share is not None:
+        rule_on_rebuilds(ruling, overheads, pricer.total(history.groups), limits.max_rebuild_share)
     if limits.on_waste:
         _rule_on_waste(ruling, find_waste(history), limits)
     return budget, ruling

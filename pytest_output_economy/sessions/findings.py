@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .outcomes import SessionOutcome
-from .prescription import FEWEST_CLOSERS, Cost, prescribe
+from .prescription import FEWEST_CLOSERS, Cost, Replay, prescribe
 
 FEWEST_NUDGED = 3
 _MOST_KILLED = 0.2
 _OUTLIER_RATIO = 2
+_NOTABLE_SAVING = 0.05
 # A harness checks between turns, so a session stops near its ceiling and seldom on it.
 _AT_CEILING = 0.95
 
@@ -48,6 +49,22 @@ def sizing_findings(
     if finishing:
         findings += [*_reserve(in_force, finishing), *_outlier(closers, finishing)]
     return sorted(findings, key=lambda finding: finding.severity)
+
+
+def cheaper_ceiling(replays: Sequence[Replay], prescribed: int) -> Iterator[BudgetFinding]:
+    """Warn where the simulation finds a ceiling of about half the `prescribed` one, or less, to be cheaper."""
+    costs = {each.ceiling: each.tokens_per_unit for each in replays if each.tokens_per_unit}
+    lower = [ceiling for ceiling in costs if 2 * ceiling <= prescribed + 1]
+    if not lower or prescribed not in costs:
+        return
+    cheapest = min(lower, key=costs.__getitem__)
+    saving = 1 - costs[cheapest] / costs[prescribed]
+    if saving >= _NOTABLE_SAVING:
+        message = (
+            f"in the simulation, a ceiling of {cheapest:,} is {saving:.0%} cheaper per unit than the prescribed "
+            f"{prescribed:,}, as it stops sessions that close nothing. Choose it if your work survives a restart."
+        )
+        yield BudgetFinding("lower-ceiling-cheaper", message, "warning")
 
 
 def _fit(in_force: InForce, typical: int, closers: int) -> Iterator[BudgetFinding]:

@@ -69,7 +69,8 @@ class Joiner:
                     self.orphans += not replayed and not child.session.subagent
                     replayed.update(keys)
         for child, length in lengths.items():
-            self._leave(child, child.unpack()[length:])
+            calls = child.unpack()
+            self._leave(child, calls, calls[length:])
 
     def _drop_copies(self, parts: Sequence[SessionPart]) -> None:
         """Leave each call with the oldest part that has it, completed from its copies."""
@@ -83,11 +84,14 @@ class Joiner:
                 elif original != call:
                     _complete(original, call)
         for part, calls in own.items():
-            self._leave(part, calls)
+            self._leave(part, part.unpack(), calls)
 
-    def _leave(self, part: SessionPart, calls: list[Call]) -> None:
-        self.repeats += part.size - len(calls)
-        part.hold(calls)
+    def _leave(self, part: SessionPart, calls: list[Call], kept: list[Call]) -> None:
+        """Leave a part with only the `kept` ones of its `calls`."""
+        self.repeats += len(calls) - len(kept)
+        if kept and kept[0].key != calls[0].key and kept[0].thread == calls[0].thread:
+            kept[0].inherited_prefix = calls[0].inherited_prefix or calls[0].prompt
+        part.hold(kept)
 
 
 def _age(part: SessionPart) -> tuple[float, float]:
@@ -114,6 +118,7 @@ def _complete(call: Call, copy: Call) -> None:
             setattr(call, figure, getattr(copy, figure))
         call.context, call.cost_usd = copy.context, copy.cost_usd
     call.closed = max(call.closed, copy.closed)
+    call.said = max(call.said, copy.said)
     call.edited |= copy.edited
     call.compacted |= copy.compacted
     call.thread = copy.thread and call.thread

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field, fields
 from math import isfinite
 
 from ..errors import InputError
+from . import prices
+from .billing import Spend
 from .budget import Budget
 from .findings import FEWEST_NUDGED, BudgetFinding
 from .money import Account
+from .overheads import Overheads
 from .prescription import FEWEST_CLOSERS
 
 _FEW_TORN_ROWS = 3
@@ -21,14 +24,18 @@ class Limits:
     runway: float | None = None
     max_loops: int | None = None
     max_wasted_bytes: int | None = None
+    max_prefix_tokens: int | None = None
+    max_rebuild_share: float | None = None
 
     def __post_init__(self) -> None:
         for each in fields(self):
             value = getattr(self, each.name)
             if value is not None and (type(value) not in (int, float) or not isfinite(value) or value < 0):
                 raise InputError(f"{each.name} is a number, 0 or more, not {value!r:.80}.")
-        if self.min_conversion is not None and self.min_conversion > 1:
-            raise InputError(f"min_conversion is a share from 0 to 1, not {self.min_conversion}. For 80%, give 0.8.")
+        for name in ("min_conversion", "max_rebuild_share"):
+            share = getattr(self, name)
+            if share is not None and share > 1:
+                raise InputError(f"{name} is a share from 0 to 1, not {share}. For 80%, give 0.8.")
 
     @property
     def on_sizing(self) -> bool:
@@ -112,8 +119,43 @@ def _rule_on_cost(ruling: Ruling, account: Account, budget: Budget, limit: float
             "See where it went: output-economy money",
         )
     elif not unit.complete:
-        remedy = "" if account.prices else " (pip install 'pytest-output-economy[prices]')"
-        ruling.unjudged.append(f"max_cost_per_unit needs a price for {account.totals.unpriced:,} more tokens{remedy}")
+        ruling.unjudged.append(_needs_prices("max_cost_per_unit", account.totals))
+
+
+def rule_on_prefix(ruling: Ruling, prefix: int | None, limit: int) -> None:
+    """Hold the median session's `prefix` to `limit`."""
+    if prefix is None:
+        ruling.unjudged.append("max_prefix_tokens needs the first prompt of a session, and history has none")
+    elif prefix > limit:
+        ruling.fail(
+            "prefix-too-large",
+            f"the median session starts with {prefix:,} tokens, over max_prefix_tokens of {limit:,}. "
+            "See what loads: output-economy context",
+        )
+
+
+def rule_on_rebuilds(ruling: Ruling, overheads: Overheads, totals: Spend, limit: float) -> None:
+    """Hold the share of `totals` that went on rebuilding the cache to `limit`."""
+    if not overheads.cached_calls:
+        ruling.unjudged.append("max_rebuild_share needs calls that use the prompt cache, and history has none")
+        return
+    # An unknown cost could move the share either way.
+    if not totals.cost_usd or not totals.is_complete:
+        ruling.unjudged.append(_needs_prices("max_rebuild_share", totals))
+        return
+    rebuilds = overheads.rebuilds
+    share = (rebuilds.cost_usd or 0) / totals.cost_usd
+    if share > limit:
+        ruling.fail(
+            "rebuild-share-exceeded",
+            f"rebuilding the cache took {share:.1%} of the cost, over max_rebuild_share of {limit:.1%}. "
+            f"{rebuilds.after_idle:,} of {rebuilds.count:,} followed an idle gap. See: output-economy usage",
+        )
+
+
+def _needs_prices(limit: str, totals: Spend) -> str:
+    remedy = "" if prices.library() else " (pip install 'pytest-output-economy[prices]')"
+    return f"{limit} needs a price for {totals.unpriced + totals.underpriced:,} more tokens{remedy}"
 
 
 def _too_few_closers(what: str, budget: Budget) -> str:

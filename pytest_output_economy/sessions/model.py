@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+DAY = 86_400
+
 Ending = Literal["clean", "killed", "crashed"]
 #: No request is this large, and sums of such figures stay within what JSON readers hold.
 Count = Annotated[int, Meta(ge=0, le=10**13)]
@@ -26,6 +28,12 @@ class ToolUse(Struct, array_like=True, gc=False):
     signature: str = ""
     #: For a write over a whole file, the bytes that an edit would have saved; None where the old file is unknown.
     wasted: Count | None = 0
+    #: The bytes of its arguments.
+    sent: Count = 0
+    #: What its cost is charged to: `reads`, `search`, `edits`, `shell`, `mcp`, `subagents` or `other`.
+    cause: str = "other"
+    #: The file that it read, the program that it ran, or the MCP server that it belongs to.
+    subject: str = ""
 
 
 class Call(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -63,6 +71,21 @@ class Call(Struct, array_like=True, omit_defaults=True, gc=False):
     #: Whether it is the first call of its thread after a compaction.
     compacted: bool = False
     tools: tuple[ToolUse, ...] = ()
+    #: The bytes of its response, apart from the arguments of its tools.
+    said: Count = 0
+    #: The bytes that the user added to the conversation before it.
+    prompted: Count = 0
+    #: The bytes that the host added to the conversation before it, such as reminders and hooks' output.
+    injected: Count = 0
+    #: Where it resumes a conversation whose start is counted elsewhere, the size of that conversation's first prompt.
+    inherited_prefix: Count = 0
+    #: Whether it paid extra to be served within the United States.
+    us_only: bool = False
+
+    @property
+    def prompt(self) -> int:
+        """The size of its context."""
+        return self.context or self.input + self.cache_write + self.cache_read
 
     @property
     def tokens(self) -> int:
@@ -101,5 +124,7 @@ def seconds(stamp: str | None) -> float | None:
         moment = datetime.fromisoformat(stamp or "")
     except ValueError:
         return None
-    time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    time = moment.timestamp()
     return time if 0 <= time <= 2.5e11 else None

@@ -61,15 +61,6 @@ class Account(Struct, frozen=True):
     output_is_lower_bound: bool
 
 
-class Comparison(Struct, frozen=True):
-    """This period against another. Changes are fractions; `missing` says why one is None."""
-
-    against: Account
-    tokens_change: float | None
-    cost_change: float | None
-    missing: list[str]
-
-
 def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Account:
     """`pricer` is one that has seen some of the history's parts already."""
     pricer = pricer or Pricer()
@@ -106,20 +97,6 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
     )
 
 
-def compare(this: Account, against: Account) -> Comparison:
-    missing = []
-    for side, each in (("this period", this), ("the --against period", against)):
-        if not each.scope.sessions:
-            missing.append(f"{side} has no sessions")
-        elif not each.per_unit.closed:
-            missing.append(f"{side} closed no work")
-        elif not each.per_unit.complete:
-            missing.append(f"{side} has tokens with no price")
-    now, before = this.per_unit, against.per_unit
-    cost_change = None if missing else _change(now.cost_usd, before.cost_usd)
-    return Comparison(against, _change(now.tokens, before.tokens), cost_change, missing)
-
-
 def _session_spend(bills: Sequence[Bill], rates: Rates) -> SessionSpend:
     spend = SessionSpend.of_spends([item.spend for bill in bills for item in bill.items])
     spend.peak_context = max(bill.peak_context for bill in bills) or None
@@ -140,7 +117,7 @@ def _per_unit(totals: Spend) -> PerUnit:
         closed=units,
         tokens=round(totals.total / units) if units else None,
         cost_usd=round(cost / units, 8) if units and cost is not None else None,
-        complete=cost is not None and not totals.unpriced,
+        complete=cost is not None and totals.is_complete,
     )
 
 
@@ -152,7 +129,3 @@ def _credits(totals: Spend, sessions: Sequence[SessionSpend], rates: Rates) -> C
     for_tokens = (totals.output * rates.per_1k_output + totals.input * rates.per_1k_input) / 1_000
     used = round(minutes * rates.per_minute + for_tokens, 3)
     return Credits(used, rates.runway, round(rates.runway - used, 3), minutes, unmetered)
-
-
-def _change(now: float | None, before: float | None) -> float | None:
-    return None if now is None or not before else round(now / before - 1, 6)

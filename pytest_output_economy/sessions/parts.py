@@ -62,8 +62,9 @@ def joined(parts: Sequence[SessionPart]) -> Session:
     calls = []
     for part in parts:
         own = part.unpack()
-        for call in own if part.session.subagent and part.session.id != session.id else ():
-            call.thread, call.nudged = call.thread or part.session.id, False
+        if part.session.subagent and part.session.id != session.id:
+            for call in own:
+                call.thread, call.nudged = call.thread or part.session.id, False
         calls += own
     if len(parts) > 1 and all(call.time is not None for call in calls):
         calls.sort(key=attrgetter("time"))

@@ -5,6 +5,7 @@ price is linear in the tokens, so the library is asked for each tier's rates, an
 """
 
 from bisect import bisect_right
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
@@ -26,6 +28,8 @@ class Rate(Struct):
     cache_read: float
     output: float
     request: float
+    #: Set for prompts that are larger than any the price list knows of, and so may cost more than this.
+    is_minimum: bool = False
 
 
 class Tariff(Struct, eq=False):
@@ -77,15 +81,27 @@ def tariff(model: str, speed: str, moment: float) -> Tariff | None:
     if info is None:
         return None
     when = datetime.fromtimestamp(moment, UTC)
-    prices = info.get_prices(when, {"speed": speed} if speed else None)
+    # Anthropic's name for it is speed, and OpenAI's is service tier.
+    prices = info.get_prices(when, {"speed": speed, "service_tier": speed} if speed else None)
     if speed and prices == info.get_prices(when):
         return None  # The library falls back on the standard price, which is a fraction of the real one.
-    name = repr(prices)
+    name = f"{prices!r} {info.context_window}"
     if name not in _tariffs:
-        tiers = (tier for price in vars(prices).values() for tier in getattr(price, "tiers", ()))
-        steps = sorted({tier.start for tier in tiers})
-        _tariffs[name] = Tariff(steps, [_rate(prices, step + 1) for step in (0, *steps)])
+        _tariffs[name] = _tariff(prices, info.context_window)
     return _tariffs[name]
+
+
+def _tariff(prices: "ModelPrice", window: int | None) -> Tariff:
+    starts = set()
+    for price in vars(prices).values():
+        starts.update(tier.start for tier in getattr(price, "tiers", ()))
+    steps = sorted(starts)
+    rates = [_rate(prices, step + 1) for step in (0, *steps)]
+    # A tier that starts at the end of the window is the price of the larger window that the model has on request.
+    if window and window > max(steps, default=0):
+        steps.append(window)
+        rates.append(replace(rates[-1], is_minimum=True))
+    return Tariff(steps, rates)
 
 
 _tariffs: dict[str, Tariff] = {}
@@ -97,11 +113,11 @@ def _model(name: str) -> "ModelInfo | None":
         return None
     from genai_prices import Usage, calc_price
 
-    try:
-        # This provider accepts a bare name as well as `anthropic/claude-...`.
-        return calc_price(Usage(), name, provider_id="litellm").model
-    except LookupError:
-        return None
+    # The first accepts a bare name as well as `anthropic/claude-...`, and the second knows Bedrock's ids.
+    for provider in ("litellm", "aws"):
+        with suppress(LookupError):
+            return calc_price(Usage(), name, provider_id=provider).model
+    return None
 
 
 def _rate(prices: "ModelPrice", prompt: int) -> Rate:

@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from .closing import commits_made, may_commit
 from .model import Call, ToolUse
+from .shell import commits_made, may_commit
+from .tool_kinds import CAUSE_OF_TOOL, PATCH, classify, path_in
 
-_EDITORS = {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "edit", "edit_file", "write", "write_file"}
-# What these return is a file's text, so a notice in it was only read about.
-_FILE_TOOLS = {*_EDITORS, "Glob", "Grep", "Read", "read", "read_file"}
-_PATCH = "*** Begin Patch"
+_EDITORS = {name for name, cause in CAUSE_OF_TOOL.items() if cause == "edits"}
+# These return a file's text. A notice in that was not sent to the agent, but only read by it.
+_FILE_TOOLS = {name for name, cause in CAUSE_OF_TOOL.items() if cause in ("edits", "reads", "search")}
+# Codex's `exec` tool takes JavaScript, which runs commands as `tools.exec_command({cmd: "..."})`.
+_SCRIPTED_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*(["'`])((?:(?!\1)[^\\]|\\.)*+)\1""", re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update) File: (.*)\n((?:\+.*\n)*)", re.MULTILINE)
 
 
@@ -61,23 +64,32 @@ class ToolLog:
         #: The uses whose results are wanted and yet to come. A reader need not decode any other result.
         self.awaited: dict[str, tuple[Call, ToolUse, object, str]] = {}
 
-    def start(self, call: Call, id: str, name: str, arguments: object) -> None:
-        """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`."""
+    def start(self, call: Call, id: str, name: str, arguments: object, server: str = "") -> None:
+        """Note that `call` asked for a tool. `arguments` is JSON, which may be left undecoded as `msgspec.Raw`.
+
+        `server` names the MCP server of a tool that is not called `mcp__SERVER__TOOL`.
+        """
         call.edited |= name in _EDITORS
         if self._only_commit_results and (name in _EDITORS or not self._may_matter(arguments)):
             return
         if (call.key, id) in self._started:
             return
         self._started.add((call.key, id))
+        given = arguments
         if isinstance(arguments, msgspec.Raw):
             arguments = decoded(arguments)
-        command = _command(arguments)
-        call.edited |= _PATCH in command
+        if name == "exec" and isinstance(arguments, str):
+            command = _scripted_commands(arguments)
+        else:
+            command = _command(arguments)
+        call.edited |= PATCH in command
         if self._only_commit_results and "commit" not in command:
             return
         use = ToolUse(id, name)
         self.awaited[id] = call, use, arguments, command
         if self._options.inspect:
+            use.sent = len(given if isinstance(given, msgspec.Raw) else str(given))
+            use.cause, use.subject = ("mcp", server) if server else classify(name, arguments, command)
             call.tools += (use,)
 
     def finish(self, id: str, result: str, ok: bool | None, overwrites: Sequence[Overwrite] | None = None) -> bool:
@@ -99,7 +111,7 @@ class ToolLog:
         """Whether the arguments may commit or patch, as far as that shows without decoding them."""
         if not isinstance(arguments, msgspec.Raw) or may_commit(arguments):
             return True
-        return self._options.edits and _PATCH.encode() in bytes(arguments)
+        return self._options.edits and PATCH.encode() in bytes(arguments)
 
     def _units_closed(self, name: str, command: str, result: str, ok: bool | None) -> int:
         pattern = self._options.closes
@@ -154,6 +166,18 @@ def _command(arguments: object) -> str:
     return command if isinstance(command, str) else ""
 
 
+def _scripted_commands(script: str) -> str:
+    """Return the shell commands in a script, a line each."""
+    commands = [_ESCAPE.sub(_unescaped, found[2]) for found in _SCRIPTED_COMMAND.finditer(script)]
+    if PATCH in script:
+        commands.append(f"# {PATCH}")
+    return "\n".join(commands)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return {"n": "\n", "t": "\t"}.get(escape[1], escape[1])
+
+
 def _files_changed(arguments: object) -> list[tuple[str, str | None]]:
     """Return each path that an editor changed, with its whole new text if it was given."""
     if isinstance(arguments, str):
@@ -164,4 +188,4 @@ def _files_changed(arguments: object) -> list[tuple[str, str | None]]:
     if not isinstance(arguments, Mapping):
         return []
     content = arguments.get("content")
-    return [(str(arguments.get("file_path") or arguments.get("path")), content if isinstance(content, str) else None)]
+    return [(path_in(arguments), content if isinstance(content, str) else None)]

@@ -9,8 +9,8 @@ import pytest
 
 from pytest_output_economy.cli.transcripts import progress
 from pytest_output_economy.sessions import scanning
-from pytest_output_economy.sessions.closing import commits_made
 from pytest_output_economy.sessions.readers import rows
+from pytest_output_economy.sessions.shell import commits_made
 from tests.transcripts import (
     SONNET,
     at,

@@ -1,6 +1,5 @@
 """The Agent Trajectory Interchange Format: one JSON document, which may embed those of its subagents."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,6 @@ from ...files import printable
 from ..model import Call, Count, Dollars, Ending, Session, seconds
 from ..tools import Options, ToolLog, text_of
 from .rows import SkippedRows
-
-MAX_DOCUMENT_BYTES = 128 * 2**20
 
 
 class _Extra(Struct):
@@ -87,17 +84,8 @@ _DOCUMENT = msgspec.json.Decoder(_Trajectory, strict=False)
 _STEP = msgspec.json.Decoder(_Step, strict=False)
 
 
-def read(path: Path, options: Options, skipped: SkippedRows) -> list[Session]:
-    """Return nothing for a file that is not a trajectory."""
-    if path.stat().st_size > MAX_DOCUMENT_BYTES:
-        skipped.tear(f"it is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MiB for one JSON document")
-        return []
-    try:
-        trajectory = _DOCUMENT.decode(path.read_bytes().removeprefix(BOM_UTF8))
-    except (ValueError, RecursionError):
-        return []
-    if not trajectory.schema_version.startswith("ATIF"):
-        return []
+def read_document(document: bytes, path: Path, options: Options, skipped: SkippedRows) -> list[Session]:
+    trajectory = _DOCUMENT.decode(document)
     session_id = trajectory.session_id or trajectory.trajectory_id or printable(path)
     return list(_sessions(trajectory, session_id, options, skipped, subagent=False))
 
@@ -111,20 +99,23 @@ def _sessions(
     tools = ToolLog(options)
     calls: list[Call] = []
     nudged = compacted = False
+    prompted = 0
     ended: Ending | None = None
     for step in _steps(trajectory, skipped):
         if step.is_copied_context:
             continue
         if step.source != "agent":
             nudged |= bool(calls) and options.is_notice(text_of(step.message))
+            prompted += len(step.message)
             compacted |= "context_management" in (step.extra or ())
             continue
         call = _call(step.metrics or _Metrics(), 1 if step.llm_call_count is None else step.llm_call_count)
         call.key = f"{document}/{step.step_id}/{step.timestamp or len(calls)}/{call.tokens}"
         call.time, call.model = seconds(step.timestamp), step.model_name or model
         call.thread, call.nudged, call.compacted = document if subagent else "", nudged, compacted
+        call.said, call.prompted = len(step.message), prompted
         calls.append(call)
-        nudged, compacted = _follow_tools(step, call, tools), False
+        nudged, compacted, prompted = _follow_tools(step, call, tools), False, 0
         # Some agents finish by calling a tool, so a last step with one says nothing of the ending.
         ended = "clean" if call.closed or not step.tool_calls else None
 
@@ -172,5 +163,6 @@ def _follow_tools(step: _Step, call: Call, tools: ToolLog) -> bool:
         tool_id = result.source_call_id or (asked[-1].tool_call_id if asked else "")
         # The format has no field for a failure, so a result is a success unless its `extra` says otherwise.
         extra = result.extra or {}
-        noticed |= tools.finish(tool_id, text_of(result.content), not (extra.get("is_error") or extra.get("exit_code")))
+        failed = extra.get("is_error") or extra.get("tool_result_is_error") or extra.get("exit_code")
+        noticed |= tools.finish(tool_id, text_of(result.content), not failed)
     return noticed

@@ -13,12 +13,20 @@ from ..model import Call, Count, Ending, Session, seconds
 from ..tools import Options, ToolLog, decoded, text_of
 from .rows import SkippedRows, read_rows
 
-ROW_TYPES = {"session_meta", "turn_context", "event_msg", "response_item", "compacted", "token_usage_record"}
+ROW_TYPES = {
+    *("session_meta", "turn_context", "event_msg", "response_item", "compacted", "token_usage_record"),
+    *("world_state", "inter_agent_communication_metadata"),
+}
+_STANDARD_TIERS = (None, "auto", "default", "standard")
 _TOOL_CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
 _TOOL_RESULTS = {"function_call_output", "custom_tool_call_output"}
 _ENDINGS: dict[str, Ending] = {"task_started": "killed", "turn_aborted": "killed", "error": "crashed"}
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})\b", re.MULTILINE)
-_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
+_STILL_RUNNING = re.compile(r"^(?:Process running with session|Script running with cell) ID (\d+)", re.MULTILINE)
+# For each tool that polls a command which outlived its call, the argument that names the command.
+_POLLS = {"write_stdin": "session_id", "wait": "cell_id"}
+# A script prints what it likes, but most print a command's whole result, or its exit code.
+_SCRIPTED_FAILURE = re.compile(r'(?:"exit_code": ?|exit=)-?[1-9]')
 _FAILURE = re.compile(r"aborted|failed to|error\b|apply_patch verification failed|\w+ failed\b", re.IGNORECASE)
 
 
@@ -39,6 +47,10 @@ class _Info(Struct, gc=False):
     last_token_usage: _CodexUsage | None = None
 
 
+class _ThreadSettings(Struct, gc=False):
+    service_tier: str | None = None
+
+
 class _Payload(Struct, gc=False):
     type: str = ""
     info: _Info | None = None
@@ -57,6 +69,8 @@ class _Payload(Struct, gc=False):
     forked_from_id: str | None = None
     parent_thread_id: str | None = None
     source: Raw = Raw()
+    namespace: str | None = None
+    thread_settings: _ThreadSettings | None = None
 
 
 class _CodexRow(Struct, gc=False):
@@ -81,6 +95,7 @@ class _Rollout:
         self._introduced = False
         self._tools = ToolLog(options)
         self._model = ""
+        self._tier = ""
         self._total = _CodexUsage()
         self._restarts = 0
         #: The request whose items are being written, and whose figures are yet to come.
@@ -122,7 +137,7 @@ class _Rollout:
             self._add_record(payload, row.timestamp)
         elif row.type == "compacted":
             self._next.compacted = True
-        elif not self._introduced:  # A fork replays its parent's `session_meta` after its own.
+        elif row.type == "session_meta" and not self._introduced:  # A fork replays its parent's after its own.
             self._introduce(payload)
 
     def session(self) -> Session:
@@ -149,6 +164,9 @@ class _Rollout:
             self._session.ended = _ENDINGS[event.type]
         elif event.type == "task_complete" and self._session.ended != "crashed":
             self._session.ended = "clean"
+        elif event.thread_settings:
+            tier = event.thread_settings.service_tier
+            self._tier = "" if tier in _STANDARD_TIERS else str(tier)
 
     def _add_total(self, total: _CodexUsage, step: _CodexUsage | None, stamp: str | None) -> None:
         before, self._total = self._total, total
@@ -178,7 +196,7 @@ class _Rollout:
 
     def _count(self, usage: _CodexUsage, stamp: str | None) -> Call:
         call, self._next = self._next, Call()
-        call.time, call.model = seconds(stamp), self._model
+        call.time, call.model, call.speed = seconds(stamp), self._model, self._tier
         call.split_prompt(usage.input_tokens, usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0)
         call.output, call.reasoning = usage.output_tokens, usage.reasoning_output_tokens or 0
         self._session.calls.append(call)
@@ -193,17 +211,31 @@ class _Rollout:
                 self._finish_tool(item.call_id or "", decoded(item.output))
         elif item.role == "assistant":
             self._session.ended = "clean"
-        elif item.role and self._options.notice and self._session.calls:
-            self._next.nudged |= self._options.is_notice(text_of(item.content))
+            self._next.said += len(item.content)
+        elif item.role:
+            self._add_message(item)
+
+    def _add_message(self, message: _Payload) -> None:
+        if message.role == "user":
+            self._next.prompted += len(message.content)
+        else:
+            self._next.injected += len(message.content)
+        if self._options.notice and self._session.calls:
+            self._next.nudged |= self._options.is_notice(text_of(message.content))
 
     def _start_tool(self, item: _Payload) -> None:
         self._last_tool = item.call_id or ""
         arguments: object = item.arguments or item.input or item.action
         if isinstance(arguments, str):
             arguments = Raw(arguments)
-        if item.name == "write_stdin" and self._running and isinstance(poll := decoded(str(item.arguments)), dict):
-            self._polls[self._last_tool] = str(poll.get("session_id"))
-        self._tools.start(self._next, self._last_tool, item.name or "shell", arguments)
+        if self._running and item.name in _POLLS:
+            poll = decoded(str(item.arguments))
+            if isinstance(poll, dict):
+                self._polls[self._last_tool] = str(poll.get(_POLLS[item.name]))
+        server = ""
+        if item.namespace and item.namespace.startswith("mcp__"):
+            server = item.namespace.split("__")[1]
+        self._tools.start(self._next, self._last_tool, item.name or "shell", arguments, server)
 
     def _finish_tool(self, call_id: str, output: object) -> None:
         result = text_of(output)
@@ -222,6 +254,8 @@ class _Rollout:
 def _succeeded(result: str) -> bool:
     if code := _EXIT_CODE.search(result, 0, 200):
         return code[1] == "0"
+    if result.startswith("Script completed"):
+        return not _SCRIPTED_FAILURE.search(result)
     if result.startswith('{"output"') and isinstance(envelope := decoded(result), dict):
         metadata = envelope.get("metadata")
         return not (isinstance(metadata, dict) and metadata.get("exit_code"))

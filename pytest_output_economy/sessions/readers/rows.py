@@ -4,6 +4,7 @@ import io
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import msgspec
@@ -33,12 +34,24 @@ class SkippedRows(msgspec.Struct):
         self.reason = self.reason or reason
 
 
+class NoTokenCounts(Exception):
+    """A file has responses, and none says what it used. It only looks like the format that it was taken for."""
+
+
+def document_at(path: Path) -> bytes:
+    """Return a JSON file's content, ready to decode."""
+    return path.read_bytes().removeprefix(BOM_UTF8)
+
+
 def read_rows(
     file: BinaryIO, decoder: msgspec.json.Decoder[Row], skipped: SkippedRows, block_size: int = _BLOCK_BYTES
 ) -> Iterator[Row]:
     """Yield each row that `decoder` accepts, from the start of the file, and count the others."""
     file.seek(0)
-    blocks = (_decompressed if file.name.endswith(".zst") else _whole_lines)(file, block_size, skipped)
+    if file.name.endswith(".zst"):
+        blocks = _decompressed(file, block_size, skipped)
+    else:
+        blocks = _whole_lines(file, block_size, skipped)
     return chain.from_iterable(_decoded(block, decoder, skipped) for block in blocks)
 
 
@@ -58,7 +71,7 @@ def _decompressed(file: BinaryIO, size: int, skipped: SkippedRows) -> Iterator[m
 
 
 def _whole_lines(stream: BinaryIO, size: int, skipped: SkippedRows) -> Iterator[memoryview | bytes]:
-    """The row that a block cuts comes apart from the others, which spares them a copy."""
+    """Yield blocks of whole lines. A line that a read cuts in two is yielded alone, so the others need no copy."""
     while block := stream.read(size):
         end = block.rfind(b"\n") + 1
         yield memoryview(block)[:end]
@@ -82,7 +95,10 @@ def _decoded(block: memoryview | bytes, decoder: msgspec.json.Decoder[Row], skip
 
 def _decoded_singly(block: bytes, decoder: msgspec.json.Decoder[Row], skipped: SkippedRows) -> list[Row]:
     rows = []
-    for line in filter(None, [line.removeprefix(BOM_UTF8).strip() for line in block.splitlines()]):
+    for line in block.splitlines():
+        line = line.removeprefix(BOM_UTF8).strip()
+        if not line:
+            continue
         try:
             rows.append(_decoded_row(line, decoder))
         except msgspec.ValidationError as error:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from ...report.tables import Table, table_lines
 from ...wording import count, escape_controls
 from ..budget import Budget, Simulation
+from ..compacting import CheapestCompaction
 from ..findings import BudgetFinding
 from ..limits import Ruling
 from ..prescription import FEWEST_CLOSERS, Cost
+from .figures import dollars
 from .scope import scope_lines
 
 
@@ -43,6 +45,9 @@ def history_lines(budget: Budget) -> Iterator[str]:
         yield "conversion: unavailable, as no session shows a notice (nudged_at, or the setting sessions.notice)"
     else:
         yield f"conversion: {budget.conversion:.0%} of {count(budget.nudged, 'nudged session')} ended cleanly"
+    if budget.prefix_tokens is not None:
+        yield f"prefix: {budget.prefix_tokens:,} tokens in the median session"
+    yield f"compaction: {_compaction(budget.compaction)}"
     if in_force := [f"{name} {figure:,}" for name, figure in vars(budget.in_force).items() if figure is not None]:
         yield f"in force: {', '.join(in_force)}"
 
@@ -91,6 +96,15 @@ def failure_text(budget: Budget, ruling: Ruling) -> str:
 
 def skip_text(budget: Budget, ruling: Ruling) -> str:
     return escape_controls(f"Too little history: {'; '.join(ruling.unjudged)}. {'; '.join(scope_lines(budget.scope))}")
+
+
+def _compaction(cheapest: CheapestCompaction | None) -> str:
+    if cheapest is None:
+        return "unavailable, as no session records prompts that have a list price"
+    if cheapest.context_tokens is None:
+        return "compacting sooner would not have been cheaper (an estimate)"
+    saving = dollars(cheapest.saving_usd)
+    return f"cheapest at {cheapest.context_tokens:,} tokens of context, which would have saved an estimated {saving}"
 
 
 def _finding_line(finding: BudgetFinding) -> str:

@@ -1,63 +1,61 @@
 """The text of `output-economy money`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from ...report.tables import Table, table_lines
 from ...wording import count, listing
 from ..billing import Spend
-from ..money import Account, Comparison, Credits, PerUnit
+from ..comparison import Comparison
+from ..money import Account, Credits, PerUnit
+from ..prescription import FEWEST_CLOSERS
+from .figures import aligned_right, dollars
 from .scope import rest_note, scope_lines
 
 
-def money_text(account: Account, comparison: Comparison | None, top: int) -> str:
-    totals = account.totals
-    calls = f" in {count(totals.calls, 'call')}" if totals.calls else ""
-    lines = [
-        f"{totals.total:,} tokens{calls}; cost {_cost(totals.cost_usd, not totals.unpriced)}",
-        f"per unit of closed work: {_per_unit(account.per_unit)}",
-        f"credits: {_credits(account.credits)}",
-        *(_comparison_lines(comparison) if comparison else ()),
-    ]
-    for table in _tables(account, top) if account.scope.sessions else ():
-        lines += ["", *table_lines(table)]
+def money_text(account: Account, comparison: Comparison | None, top: int, with_credits: bool) -> str:
+    """Return the report, with `top` rows to each table."""
+    lines = ["No session was found."]
+    if account.scope.sessions:
+        lines = [headline(account.totals), f"per unit of closed work: {_per_unit(account.per_unit)}"]
+    if with_credits:
+        lines.append(f"credits: {_credits(account.credits)}")
+    if comparison:
+        lines += _comparison_lines(comparison)
+    if account.scope.sessions:
+        for table in _tables(account, top):
+            lines += ["", *table_lines(aligned_right(table, "cost"))]
     return "\n".join([*lines, "", *_caveats(account), *scope_lines(account.scope)])
 
 
+def headline(totals: Spend) -> str:
+    calls = f" in {count(totals.calls, 'call')}" if totals.calls else ""
+    return f"{totals.total:,} tokens{calls}; cost {dollars(totals.cost_usd, totals.is_complete)}"
+
+
 def _tables(account: Account, top: int) -> Iterator[Table]:
-    categories = {name: each for name, each in account.by_category.items() if each.tokens or each.cost_usd}
-    costs = _aligned([_cost(each.cost_usd, True, "-") for each in categories.values()])
-    rows = tuple((name, each.tokens, cost) for (name, each), cost in zip(categories.items(), costs, strict=True))
-    yield Table("By category", ("category", "tokens", "cost".rjust(len(costs[0]) if costs else 0)), rows)
+    rows = []
+    for name, category in account.by_category.items():
+        if category.tokens or category.cost_usd:
+            rows.append((name, category.tokens, dollars(category.cost_usd, unknown="-")))
+    yield Table("By category", ("category", "tokens", "cost"), tuple(rows))
     yield _spend_table("model", account.by_model, top)
     yield _spend_table("day", dict(reversed(account.by_day.items())), top)
     yield _spend_table("session", account.by_session, top)
 
 
 def _spend_table(noun: str, spends: Mapping[str, Spend], top: int) -> Table:
-    shown = list(spends.items())[:top]
-    heading, *costs = _aligned(["cost", *(_cost(each.cost_usd, not each.unpriced, "-") for _, each in shown)])
-    rows = tuple(
-        (name, each.calls or "-", each.total, each.closed, cost)
-        for (name, each), cost in zip(shown, costs, strict=True)
-    )
-    return Table(f"By {noun}", (noun, "calls", "tokens", "closed", heading), rows, rest_note(len(spends), top, noun))
-
-
-def _aligned(cells: Sequence[str]) -> list[str]:
-    return [cell.rjust(max(map(len, cells))) for cell in cells]
-
-
-def _cost(dollars: float | None, complete: bool, unknown: str = "unavailable") -> str:
-    if dollars is None:
-        return unknown
-    figure = f"${dollars:,.4f}" if 0 < dollars < 0.01 else f"${dollars:,.2f}"
-    return figure if complete else f"at least {figure}"
+    rows = []
+    for name, spend in list(spends.items())[:top]:
+        cost = dollars(spend.cost_usd, spend.is_complete, unknown="-")
+        rows.append((name, spend.calls or "-", spend.total, spend.closed, cost))
+    columns = (noun, "calls", "tokens", "closed", "cost")
+    return Table(f"By {noun}", columns, tuple(rows), rest_note(len(spends), top, noun))
 
 
 def _per_unit(unit: PerUnit) -> str:
     if unit.tokens is None:
         return "unavailable, as no work was closed"
-    return f"{unit.tokens:,} tokens, cost {_cost(unit.cost_usd, unit.complete)} ({count(unit.closed, 'unit')})"
+    return f"{unit.tokens:,} tokens, cost {dollars(unit.cost_usd, unit.complete)} ({count(unit.closed, 'unit')})"
 
 
 def _credits(credits: Credits) -> str:
@@ -76,8 +74,23 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     told = ", ".join(f"{name} {'unavailable' if change is None else f'{change:+.1%}'}" for name, change in changes)
     reasons = f" ({'; '.join(comparison.missing)})" if comparison.missing else ""
     yield f"change per unit: {told}{reasons}"
+    if comparison.tokens_interval:
+        yield f"  tokens: {_interval(*comparison.tokens_interval)}"
+    elif comparison.tokens_change is not None:
+        yield f"  inconclusive: too few sessions for an interval, which takes {FEWEST_CLOSERS} closers on each side"
+    if comparison.cost_interval:
+        yield f"  cost: {_interval(*comparison.cost_interval)}"
     yield f"  against: {_per_unit(comparison.against.per_unit)}"
     yield from (f"  {line}" for line in scope_lines(comparison.against.scope))
+
+
+def _interval(low: float, high: float) -> str:
+    verdict = "within noise"
+    if high < 0:
+        verdict = "a saving"
+    elif low > 0:
+        verdict = "a rise"
+    return f"{verdict} (95% interval {low:+.1%} to {high:+.1%})"
 
 
 def _caveats(account: Account) -> Iterator[str]:
@@ -88,5 +101,7 @@ def _caveats(account: Account) -> Iterator[str]:
     elif account.unpriced_models:
         names = list(account.unpriced_models)
         yield f"{account.totals.unpriced:,} tokens of {count(len(names), 'model')} have no price: {listing(names)}"
+    if account.totals.underpriced:
+        yield f"{account.totals.underpriced:,} tokens are in prompts too large for the price list, and may cost more."
     if account.output_is_lower_bound:
         yield "Output is a lower bound: Claude Code does not always record a response's final count."

@@ -4,28 +4,102 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from ...report.tables import Table, table_lines
-from ...wording import clip, count
+from ...wording import count
+from ..billing import Spend
+from ..causes import CAUSES, EXACT, Breakdown, Culprit
+from ..changes import SuggestedChange
 from ..history import Coverage
 from ..usage import ToolUsage
 from ..waste import SessionWaste
+from .figures import aligned_right, dollars
+from .money import headline
 from .scope import rest_note, scope_lines
 
-
-def usage_text(scope: Coverage, tools: Sequence[ToolUsage], waste: SessionWaste, top: int) -> str:
-    lines = [*_tool_lines(tools, top), "", *_waste_lines(waste, top)] if tools else ["No session records a tool."]
-    return "\n".join([*lines, "", *scope_lines(scope)])
+_LONGEST_PATH = 70
 
 
-def _tool_lines(tools: Sequence[ToolUsage], top: int) -> Iterator[str]:
-    dearest = max(tools, key=lambda tool: tool.replayed_bytes)
-    if dearest.replayed_bytes:
-        share = dearest.replayed_bytes / sum(tool.replayed_bytes for tool in tools)
-        yield f"Gate {clip(dearest.name)} first: its results are {share:.0%} of the bytes that later turns carried."
-        yield ""
-    columns = ("tool", "uses", "successes", "sessions", "bytes", "replayed")
-    yield from table_lines(
-        Table("Tools", columns, tuple(map(astuple, tools[:top])), rest_note(len(tools), top, "tool"))
-    )
+def usage_text(
+    scope: Coverage,
+    breakdown: Breakdown,
+    tools: Sequence[ToolUsage],
+    waste: SessionWaste,
+    changes: Sequence[SuggestedChange],
+    top: int,
+) -> str:
+    """Return the report, with `top` rows to each table that may be long."""
+    if not scope.sessions:
+        return "\n".join(["No session was found.", "", *scope_lines(scope)])
+    lines = [headline(breakdown.totals), *overhead_lines(breakdown)]
+    for table in (cause_table(breakdown), *culprit_tables(breakdown, top)):
+        lines += ["", *table_lines(table)]
+    if tools:
+        columns = ("tool", "uses", "successes", "sessions", "bytes", "replayed")
+        table = Table("Tools", columns, tuple(map(astuple, tools[:top])), rest_note(len(tools), top, "tool"))
+        lines += ["", *table_lines(table), "", *_waste_lines(waste, top)]
+    else:
+        lines += ["", "No session records a tool."]
+    lines += ["", *scope_lines(scope)]
+    if changes:
+        lines += ["", "What would save most (the estimates overlap)"]
+    for number, change in enumerate(changes, start=1):
+        lines += [f"  {number}. {change_line(change)}", f"     {change.step}"]
+    return "\n".join(lines)
+
+
+def overhead_lines(breakdown: Breakdown) -> Iterator[str]:
+    if breakdown.prefix_tokens is None:
+        yield "prefix: unavailable, as no session records its first prompt"
+    else:
+        yield f"prefix: {breakdown.prefix_tokens:,} tokens in the median session"
+    rebuilds, totals = breakdown.cache_rebuilds, breakdown.totals
+    if not totals.cache_read and not totals.cache_write:
+        yield "cache rebuilds: unavailable, as no session records a cache"
+    elif rebuilds.count:
+        cost = dollars(rebuilds.cost_usd, totals.is_complete)
+        if rebuilds.cost_usd and totals.cost_usd:
+            cost += f" ({rebuilds.cost_usd / totals.cost_usd:.0%}, spread over the causes)"
+        yield f"cache rebuilds: {rebuilds.count:,}, cost {cost}; {rebuilds.after_idle:,} followed an idle gap"
+    else:
+        yield "cache rebuilds: none"
+
+
+def cause_table(breakdown: Breakdown) -> Table:
+    causes = sorted(breakdown.causes.items(), key=lambda item: (item[1].cost_usd or 0, item[1].tokens), reverse=True)
+    rows = []
+    for name, cause in causes:
+        if cause.tokens or cause.cost_usd:
+            share = _share(cause.tokens, cause.cost_usd, breakdown.totals)
+            rows.append((name, cause.tokens, dollars(cause.cost_usd, unknown="-"), share, CAUSES[name]))
+    note = f"The total, {' and '.join(EXACT)} are exact. The rest is each prompt's counted growth, split by bytes."
+    table = Table("By cause", ("cause", "tokens", "cost", "share", ""), tuple(rows), note)
+    return aligned_right(table, "cost", "share")
+
+
+def culprit_tables(breakdown: Breakdown, top: int) -> Iterator[Table]:
+    kinds = (("file", breakdown.files), ("program", breakdown.programs), ("MCP tool", breakdown.mcp_tools))
+    for noun, culprits in kinds:
+        if culprits:
+            rows = tuple(map(_culprit_row, culprits[:top]))
+            note = rest_note(len(culprits), top, noun)
+            yield aligned_right(Table(f"Dearest {noun}s", (noun, "uses", "tokens", "cost"), rows, note), "cost")
+
+
+def change_line(change: SuggestedChange) -> str:
+    saving = dollars(change.saving_usd) if change.saving_usd else f"{change.saving_tokens:,} tokens"
+    return f"{change.title}: an estimated {saving}, if {change.assumes}."
+
+
+def _share(tokens: int, cost: float | None, totals: Spend) -> str:
+    if cost is not None and totals.cost_usd:
+        return f"{cost / totals.cost_usd:.0%}"
+    return f"{tokens / totals.total:.0%}"
+
+
+def _culprit_row(culprit: Culprit) -> tuple[str | int, ...]:
+    name = culprit.name
+    if len(name) > _LONGEST_PATH:
+        name = "..." + name[3 - _LONGEST_PATH :]
+    return name, culprit.uses, culprit.tokens, dollars(culprit.cost_usd, unknown="-")
 
 
 def _waste_lines(waste: SessionWaste, top: int) -> Iterator[str]:
