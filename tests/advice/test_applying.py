@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp.types import CallToolResult, ListToolsResult, TextContent
-from pytest_output_economy.gate.losses import losses_between
 
 from pytest_output_economy import measure
 from pytest_output_economy.advice.applying import apply_fixes
+from pytest_output_economy.gate.losses import losses_between
 from pytest_output_economy.levers import shrink
 from pytest_output_economy.metrics.definition import define
 from pytest_output_economy.metrics.tokens import load_tokenizer
