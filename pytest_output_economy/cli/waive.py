@@ -42,7 +42,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Waive the growth of the surfaces NAMES (or globs) in the last run, and update the baseline."""
-    if reason is None and (as_json or not sys.stdin.isatty()):
+    if reason is None and (as_json or not _is_on_terminal()):
         raise click.UsageError("Missing option '--reason'.")
     if (names and everything) or not (names or everything or reason is None):
         raise click.UsageError("Name the surfaces to waive, or give --all.")
@@ -79,6 +79,10 @@ def _ask_about_each(inputs: GateInputs, run: Run, globs: Sequence[str]) -> Itera
             reason = click.prompt("Why is it meant? (Enter leaves it unwaived)", default="", show_default=False)
             if _says_something(reason):
                 yield [finding.name], reason, True
+
+
+def _is_on_terminal() -> bool:
+    return sys.stdin.isatty()
 
 
 def _says_something(reason: str) -> bool:

@@ -23,7 +23,8 @@ from .entry import Entry
 MAX_SAMPLE_BYTES = 1024 * 1024
 
 _TITLE = "# A sample for review, written by pytest --output-economy-update. Kind: "
-_HEADING = re.compile(r'=== (".*"): ([a-zA-Z ]+), (\d{1,12}) bytes, (\d{1,9}) lines, ([0-9a-f]{8})')
+# The name has a line to itself, which never changes. Git can then merge a new section with an edit of the next one.
+_HEADING = re.compile(r'=== (".*")\n([a-zA-Z ]+), (\d{1,12}) bytes, (\d{1,9}) lines, ([0-9a-f]{8})')
 #: Text that is JSON on one line is spread out. This has the `indent` that puts each such form back as it was.
 _ONE_LINE_FORMS = {"compact JSON text": -1, "spaced JSON text": 0}
 
@@ -80,7 +81,7 @@ def render_sample(sample: SampleText) -> str:
     blocks = [f"{_TITLE}{sample.kind}\n\n"]
     for name, form, size, body in sample.sections:
         lines = body.count("\n") + 1
-        blocks.append(f"=== {encode(name).decode()}: {form}, {size} bytes, {lines} lines, {checksum(body)}\n{body}\n\n")
+        blocks.append(f"=== {encode(name).decode()}\n{form}, {size} bytes, {lines} lines, {checksum(body)}\n{body}\n\n")
     return "".join(blocks)
 
 
@@ -92,12 +93,13 @@ def read_sample(text: str) -> SampleText | None:
         return None
     sections, number = [], 0
     while number < len(lines):
-        line, number = lines[number], number + 1
-        if not line:
+        if not lines[number]:
+            number += 1
             continue
-        heading = _HEADING.fullmatch(line)
+        heading = _HEADING.fullmatch("\n".join(lines[number : number + 2]))
         if heading is None:
             return None
+        number += 2
         body = "\n".join(lines[number : number + int(heading[4])])
         number += int(heading[4])
         if checksum(body) != heading[5]:

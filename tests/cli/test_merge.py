@@ -36,6 +36,8 @@ def test_growth_is_waived_from_the_merge_and_adopted_with_no_local_run(gated):
     files = shards(gated, "left", "right")
     gated.cli("merge", *files, "--update").fails("update refused", "left  grew: 3 -> 8 bytes")
     gated.waive("left").passes("3 -> 8 bytes", "Wrote baselines/output-economy.json")
+    gated.cli("merge", *files).passes("Waived growth")
+    gated.git("restore", BASELINE)
     gated.cli("merge", *files).fails("Lock it in: output-economy merge ../left.json ../right.json --update")
     assert gated.cli("merge", *files, "--update", "--json").passes().json["written"]
     gated.update().passes("nothing to update")
@@ -97,7 +99,7 @@ def test_a_variant_has_its_own_baseline_and_waivers_from_end_to_end(gated):
 
     gated.update().fails("left grew")  # The last run is now another variant's.
     assert gated.waive("left", "--from", "../win.json", "--json").json["waivers"][0]["variant"] == "win"
-    gated.cli("merge", "../win.json", "--update").passes("wrote baselines/output-economy.win.json")
+    gated.cli("merge", "../win.json", "--update").passes("nothing to update")
     gated.cli("diff", "--variant", "win").passes("(variant win)", "Waived growth")
     gated.update().fails("left grew")
     assert gated.baseline["left"]["bytes"] == 3

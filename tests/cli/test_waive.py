@@ -126,3 +126,57 @@ def test_doctor_says_what_is_missing(project):
     project.write(".gitignore", "baselines/\n")
     project.commit()
     project.cli("doctor").passes("base: main (", "There is no baseline", "git ignores baselines/output-economy.json")
+
+
+def grow_and_commit(project, text, reason):
+    project.surface("list.a", text)
+    project.check().fails()
+    project.waive("list.a", "--reason", reason).passes()
+    project.commit()
+
+
+def spans(project):
+    return [(each["reason"], each["bytes"]["from"], each["bytes"]["to"]) for each in waivers(project)]
+
+
+def test_further_growth_is_chained_on_to_a_committed_waiver(gated):
+    grow_and_commit(gated, "@e1 one more", "First.")
+    grow_and_commit(gated, "@e1 one more, and more", "Second.")
+    assert spans(gated) == [("First.", 7, 12), ("Second.", 12, 22)]
+    gated.check().passes()
+
+
+def test_a_committed_waiver_that_overshoots_is_corrected_in_place(gated):
+    grow_and_commit(gated, "@e1 one more", "First.")
+    grow_and_commit(gated, "@e1 one mo", "Second.")
+    assert spans(gated) == [("First.", 7, 10)]
+    gated.check().passes()
+
+
+def test_on_a_stacked_branch_it_works_against_the_base_of_the_run(gated):
+    grow_and_commit(gated, "@e1 one more", "Lower.")
+    gated.branch("upper")
+    gated.surface("list.a", "@e1 one more, and more")
+    gated.check("--output-economy-base=change").fails("grew: 12 -> 22")
+    gated.waive("list.a", "--reason", "Upper.").passes()
+    assert spans(gated) == [("Lower.", 7, 12), ("Upper.", 12, 22)]
+    gated.check("--output-economy-base=change").passes()
+    gated.check().passes()
+
+
+def test_a_run_of_another_commit_writes_no_baseline(gated):
+    gated.surface("list.a", "@e1 one more")
+    gated.check().fails()
+    gated.commit()
+    gated.waive("list.a").passes("pytest --output-economy-update")
+    assert gated.baseline["list.a"]["bytes"] == 7
+
+
+def test_on_a_terminal_it_shows_each_change_and_asks(gated, monkeypatch):
+    gated.surface("list.a", "@e1 one more")
+    gated.surface("list.b", "@e1")
+    gated.check().fails()
+    gated.cli("waive", "--all").exits(2, "--reason")
+    monkeypatch.setattr("pytest_output_economy.cli.waive._is_on_terminal", lambda: True)
+    gated.cli("waive", stdin="Worth it.\n\n").fails("list.a grew: 7 -> 12", "list.b lost refs", "Not waived: list.b")
+    assert spans(gated) == [("Worth it.", 7, 12)]

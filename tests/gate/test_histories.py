@@ -12,8 +12,11 @@ from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
 from pytest_output_economy.gate.waiver_plan import carry_out, plan_waivers
 from pytest_output_economy.settings import load
+from tests.outputs import tool
 
-NAMES = ("a", "b")
+# Two surfaces of text, and two tools that are the parts of a third.
+TEXTS, TOOLS = ("a", "b"), ("c", "d")
+NAMES = TEXTS + TOOLS
 SIZES = (10, 20, 30, 40)  # Few, so that old figures come round again and old waivers get their chance.
 
 
@@ -34,34 +37,42 @@ class History:
     def start_branch(self):
         self.branches += 1
         self.project.branch(f"change-{self.branches}")
-        self.on_main, self.waived = self.sizes(), {}
+        self.on_main, self.waived, self.last_waived = self.sizes(), set(), None
 
     def sizes(self):
         return {name: len(self.project.read(f"{name}.txt")) for name in NAMES}
 
     def run(self):
-        return Run(tuple(Record(name, entry_of(measure("x" * size))) for name, size in self.sizes().items()))
+        sizes = self.sizes()
+        outputs = {name: "x" * sizes[name] for name in TEXTS}
+        outputs["tools"] = [tool(name, "x" * sizes[name]) for name in TOOLS]
+        return Run(tuple(Record(name, entry_of(measure(value))) for name, value in outputs.items()))
 
-    def verdict(self, mode, env=None):
-        return decide(load_inputs(self.settings, env or {}, mode), self.run(), mode)
+    def verdict(self, mode, env=None, base=None):
+        return decide(load_inputs(self.settings, env or {}, mode, base), self.run(), mode)
 
-    def is_allowed(self):
-        return all(size <= self.on_main[name] or size == self.waived.get(name) for name, size in self.sizes().items())
+    def unwaived(self, waived):
+        """Return the surfaces whose growth takes a waiver, and is not among the sizes that were `waived`."""
+        growth = {name: size - self.on_main[name] for name, size in self.sizes().items()}
+        left = {name: rise for name, rise in growth.items() if rise <= 0 or (name, self.sizes()[name]) not in waived}
+        surfaces = [name for name in TEXTS if left.get(name, 0) > 0]
+        return [*surfaces, "tools"] if sum(left.get(name, 0) for name in TOOLS) > 0 else surfaces
 
     def resize(self):
         self.project.write(f"{self.random.choice(NAMES)}.txt", "x" * self.random.choice(SIZES))
 
     def update(self):
-        assert self.verdict(Mode.UPDATE).passed == self.is_allowed()
+        if self.verdict(Mode.UPDATE).passed:
+            assert self.unwaived(self.waived) == []
+        else:
+            assert self.unwaived(set()) != []
+            assert self.sizes() != self.last_waived
 
-    def waive(self):
-        inputs = load_inputs(self.settings, {}, Mode.UPDATE)
+    def waive(self, base=None):
+        inputs = load_inputs(self.settings, {}, Mode.UPDATE, base)
         carry_out(plan_waivers(inputs, self.run(), ["*"], "Meant.", losses=False, renamed_to=None), self.settings)
-        for name, size in self.sizes().items():
-            if size > self.on_main[name]:
-                self.waived[name] = size
-            elif size < self.on_main[name]:
-                self.waived.pop(name, None)
+        self.last_waived = self.sizes()
+        self.waived |= self.last_waived.items()
 
     def forge(self):
         """Write the run's own figures over the baseline."""
@@ -72,19 +83,22 @@ class History:
         self.waive()
         assert self.verdict(Mode.UPDATE).passed
         assert self.verdict(Mode.CHECK).passed
+        self.land()
+        self.start_branch()
+
+    def land(self):
         self.merges.append(self.project.merge_into())
         # However many of the merges one push holds, it passes.
         before = self.project.git("rev-parse", f"{self.random.choice(self.merges)}^")
         push = {"CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": before}
         assert self.verdict(Mode.CHECK, push).passed
-        self.start_branch()
 
     def revert(self):
         if self.merges:
-            self.project.git("reset", "--hard", "--quiet")
+            self.project.git("reset", "--hard", "--quiet", "main")
             self.project.git("clean", "-dfq")
             self.project.git("revert", "--no-commit", "-m", "1", self.merges[-1])
-            self.waived = {}
+            self.waived, self.last_waived = set(), None
             self.update()
             self.merge()
 
@@ -101,15 +115,35 @@ class History:
         for name, size in mine.items():
             self.project.write(f"{name}.txt", "x" * size)
         if self.verdict(Mode.UPDATE).passed:
-            assert all(size <= self.on_main[name] or size == waived.get(name) for name, size in mine.items())
+            assert self.unwaived(waived) == []
         self.merge()
+
+    def stack(self):
+        """A second branch builds on this one and is waived against it. Each then merges as it is."""
+        self.waive()
+        assert self.verdict(Mode.UPDATE).passed
+        self.project.commit()
+        lower = self.project.git("branch", "--show-current")
+        self.start_branch()
+        upper = self.project.git("branch", "--show-current")
+        self.resize()
+        self.resize()
+        self.waive(base=lower)
+        assert self.verdict(Mode.UPDATE, base=lower).passed
+        self.project.commit()
+        assert self.project.git("diff", "--name-only", "--diff-filter=DM", lower, "--", "waivers") == ""
+        for branch in (lower, upper):
+            self.project.switch(branch)
+            assert self.verdict(Mode.CHECK).passed
+            self.land()
+        self.start_branch()
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_no_growth_passes_unwaived_and_waive_plus_update_repairs_everything(project, seed):
     history = History(project, seed)
     steps = [history.resize] * 5 + [history.update, history.merge] * 2
-    steps += [history.waive, history.forge, history.revert, history.catch_up]
-    for _ in range(30):
+    steps += [history.waive, history.forge, history.revert, history.catch_up, history.stack, project.commit]
+    for _ in range(24):
         history.random.choice(steps)()
     history.merge()

@@ -23,12 +23,10 @@ def grow(project):
     project.surface("page", PAGE.replace("first", "first of all"), keep=KEEP)
 
 
-def test_growth_fails_until_it_is_waived_and_updated(gated):
+def test_growth_fails_until_it_is_waived(gated):
     grow(gated)
     gated.check().fails("page grew: 59 -> 66 bytes (+7, +11.9%) against main (", "output-economy waive page --reason")
-    gated.waive("page").passes("page: 59 -> 66 bytes")
-    gated.check().fails("out of date", "pytest --output-economy-update")
-    gated.update().passes("wrote")
+    gated.waive("page").passes("page: 59 -> 66 bytes", f"Wrote {BASELINE}")
     gated.check().passes("waived: page")
 
 

@@ -27,7 +27,7 @@ WAIVER = '[[waiver]]\nsurface = "a"\nreason = "Meant."\n'
         (BASELINE, '{\n"version": 1,\n}', [f"{BASELINE}:3: not a baseline"]),
         (BASELINE, "[" * 100_000, ["not a baseline"]),
         (BASELINE, '{"version": 1, "surfaces": {"a": {"bytes": "4"}}}', ["not a baseline", "bytes"]),
-        (BASELINE, '{"version": 2, "other": []}', ["Upgrade pytest-output-economy"]),
+        (BASELINE, '{"version": 3, "other": []}', ["Upgrade pytest-output-economy"]),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )

@@ -4,6 +4,7 @@ import pytest
 
 from pytest_output_economy.metrics.lists.facts import item_facts
 from pytest_output_economy.metrics.lists.losses import has_parameter, item_gains, item_losses
+from pytest_output_economy.metrics.loss import Loss
 
 STRING = {"type": "string"}
 INTEGER = {"type": "integer"}
@@ -195,7 +196,7 @@ def test_a_description_may_not_be_halved_or_go():
     assert losses(tool(description=LONG), tool(description="Find tickets.")) == [
         ("go() description", "go: its description fell from 14 words to 2", True, "", "")
     ]
-    assert losses(tool(description=LONG), tool()) == [("go() description", "go lost its description", False)]
+    assert losses(tool(description=LONG), tool()) == [Loss("go() description", "go lost its description")]
     padded = tool(record(new=STRING | {"description": "word " * 30}), description="Find tickets.")
     assert keys(tool(description=LONG), padded) == ["go() description"]
 
