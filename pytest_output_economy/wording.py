@@ -98,6 +98,8 @@ def first(lines: Sequence[str], most: int = 10, indent: str = "") -> list[str]:
 
 def movement(unit: str, before: int, after: int) -> str:
     """Return, for example, `431 -> 470 bytes (+39, +9.0%)`. Only a size in bytes or tokens gets the share."""
+    if before == after:
+        return f"still {after:,} {unit}"
     change = f"{after - before:+,}"
     if before and unit.endswith(("bytes", "tokens")):
         change += f", {(after - before) / before:+.1%}"

@@ -7,14 +7,19 @@
 - Any other Python block is run as it is, and any other TOML block must parse.
 """
 
+import importlib
 import os
 import re
 import subprocess
 import sys
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
+
+from pytest_output_economy import OutputEconomy
+from pytest_output_economy.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -60,5 +65,26 @@ def test_the_code_in_a_page_works(project, page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_in_a_page_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+def test_the_page_of_python_names_lists_exactly_what_is_exported():
+    listed = defaultdict(set)
+    for module, names in re.findall(r"^\| `(\S+)` \|.*\|(.*)\|$", (ROOT / "docs/api.md").read_text(), re.MULTILINE):
+        listed[module].update(re.findall(r"`(\w+)`", names))
+    assert len(listed) == 4
+    for name, names in listed.items():
+        module = importlib.import_module(name)
+        assert all(hasattr(module, each) for each in names)
+        assert names == set(getattr(module, "__all__", names))
+
+
+def test_the_settings_page_lists_every_command_and_fixture_method():
+    page = (ROOT / "docs/settings.md").read_text()
+    methods = [name for name in vars(OutputEconomy) if not name.startswith("_")]
+    assert [name for name in (*main.list_commands(None), *methods) if f"`{name}`" not in page] == []

@@ -101,8 +101,8 @@ def _size_lines(
         from ..hosts.tool_lists import tool_list_sizes
 
         old, new = tool_list_sizes(samples[0].text), tool_list_sizes(samples[1].text)
-        up_front, loaded = (movement("bytes", old[size], new[size]) for size in ("up_front", "loaded"))
-        yield f"up front, where tools are deferred: {up_front}; once loaded: {loaded}"
+        yield f"up front, where a host defers tools: {movement('bytes', old['up_front'], new['up_front'])}"
+        yield f"once loaded: {movement('bytes', old['loaded'], new['loaded'])}"
     elif "shown_bytes" in extras and finding.head and extras["shown_bytes"] != finding.head["bytes"]:
         yield f"{count(extras['shown_bytes'], 'byte')} in names, descriptions and input schemas"
 

@@ -64,7 +64,10 @@ def json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[Edit]:
     """Yield the members that went and came, and the edits within each string. The items of a list share one path."""
     if old == new and type(old) is type(new):
         return
-    if isinstance(old, dict) and isinstance(new, dict):
+    if old == {} and isinstance(new, dict) and path:
+        # Filling an empty object is the same change as adding it, which another place may have done.
+        yield Edit(_size(new) - _size(old), "", encode(new).decode(), "member", path)
+    elif isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             if key in old and key in new:
                 yield from json_edits(old[key], new[key], (*path, key))

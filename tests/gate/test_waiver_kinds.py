@@ -1,5 +1,7 @@
 """Every kind of waiver against every kind of change: each allows its own, and no other."""
 
+import json
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from pytest_output_economy.gate.judge import GateInputs, judge
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
 from pytest_output_economy.gate.waiver_files import Waiver
+from pytest_output_economy.metrics.table import WAIVABLE
 from pytest_output_economy.settings import Settings
 
 CEILINGS = ("bytes", "lines", "media", "commands", "fallbacks", "retries")
@@ -65,3 +68,9 @@ def test_a_merged_push_may_remove_a_surface_and_add_it_anew():
     surfaces = {"page": ENTRY | {"bytes": 11}}
     assert passes(surfaces, {"removed": True}, merged=True)
     assert not passes(surfaces, {"redefined": True}, merged=True)
+
+
+def test_the_schema_of_waivers_has_a_span_for_each_metric_that_can_be_waived():
+    schema = json.loads(files("pytest_output_economy").joinpath("schemas/waivers.json").read_text())
+    keys = schema["properties"]["waiver"]["items"]["properties"]
+    assert {key for key, rule in keys.items() if rule == {"$ref": "#/$defs/span"}} == set(WAIVABLE)

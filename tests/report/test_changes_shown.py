@@ -16,8 +16,8 @@ def fail(project, before, after, *arguments):
     return project.check(*arguments).fails().text
 
 
-def with_definitions(each):
-    return each | {"inputSchema": each["inputSchema"] | {"$defs": DEFINITIONS}}
+def with_definitions(each, definitions=DEFINITIONS):
+    return each | {"inputSchema": each["inputSchema"] | {"$defs": definitions}}
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,14 @@ def with_definitions(each):
             [with_definitions(tool(name)) for name in "abc"],
             "the same $defs in 3 tools, which no parameter refers to",
         ),
+        (
+            [with_definitions(tool("a"), {}), with_definitions(tool("b"), {})],
+            [with_definitions(tool(name)) for name in "abc"],
+            "the same $defs in 3 tools",
+        ),
         ([tool("a")], [tool("a", limit={"type": "integer"})], "new parameter: limit"),
     ],
-    ids=["words", "one edit in many lines", "white space", "a field", "a description", "$defs", "a parameter"],
+    ids=["words", "many lines", "white space", "a field", "a description", "$defs", "filled", "a parameter"],
 )
 def test_the_terminal_shows_what_changed(project, before, after, phrase):
     assert phrase in fail(project, before, after)
@@ -83,7 +88,7 @@ def test_another_platform_is_named_as_a_cause_and_makes_nothing_stale(project):
 
 
 def test_an_output_that_varies_is_given_a_scrub_and_is_not_to_be_locked_in(project):
-    project.write("test_it.py", "import os\ndef test_it(output_economy): output_economy.check('out', os.environ['OUT'])")
+    project.write("test_it.py", "import os\ndef test(output_economy): output_economy.check('out', os.environ['OUT'])")
     project.update(env={"OUT": "took 1234ms"}).passes()
     project.commit()
     text = project.check(env={"OUT": "took 12ms"}).fails("differs between two runs of the same files", "scrub = [").text

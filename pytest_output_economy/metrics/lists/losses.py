@@ -110,7 +110,10 @@ def _description_losses(name: str, old: dict[str, Any], new: dict[str, Any], mov
     # Words also stop being a description's own when a parameter starts to say them, so it must have been cut as well.
     cut = old["description_words"] - new["description_words"]
     if is_halved(before, after + moved) and is_halved(before, before - cut):
-        return [Loss(key, f"{name}: its description fell from {count(before, 'word')} to {after:,}", halved=True)]
+        message = f"{name}: its description fell from {count(before, 'word')} to {after:,}"
+        if after != new["description_words"]:
+            message += ", besides those that its parameters say"
+        return [Loss(key, message, halved=True)]
     return []
 
 
