@@ -3,7 +3,7 @@
 Every feature records its surfaces through a `Recorder`.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +15,7 @@ from .errors import CheckFailed, InputError, OutputEconomyError
 from .errors import __tracebackhide__ as __tracebackhide__
 from .extras import report_extras
 from .gate.baseline import Entries, read_baseline
+from .gate.checksums import is_measured_from, with_checksum
 from .gate.entry import Entry, entry_of, is_optional, with_optional
 from .gate.masking import masked_entry
 from .gate.run import TestRecords
@@ -23,7 +24,7 @@ from .metrics.caps import Caps, exceeded_caps
 from .metrics.definition import Definition, check_name
 from .metrics.expectations import unmet_expectations
 from .metrics.measurement import Measurement
-from .metrics.measuring import measure_sample
+from .metrics.measuring import detached, measure_sample, measure_size
 from .metrics.path_placeholders import PathPlaceholders
 from .metrics.sample import Sample
 from .metrics.values import to_sample
@@ -45,6 +46,8 @@ class RunOptions:
     temporary_folder: Path | None = None
     #: Whether a report will be made, so that what only a report shows is worth working out.
     reporting: bool = False
+    #: The surfaces whose committed entries differ from the base's, or None if that is not known.
+    changed_since_base: Container[str] | None = None
     #: Where to save each measured text, if anywhere.
     samples_folder: Path | None = None
     signals: Literal["off", "dry-run", "on"] = "off"
@@ -91,27 +94,46 @@ class Recorder:
         with self.refusing(name):
             output = self.sample(value)
             measurement = self._measure_surface(name, output, definition)
-            if problems := unmet_expectations(measurement):
+            entry = self._known_entry(name, measurement, scope)
+            if entry:
+                measurement = detached(measurement)
+            elif problems := unmet_expectations(measurement):
                 raise CheckFailed("\n".join(problems))
             unchecked = self._enforce_limits(name, output, measurement, caps or {})
-        entry = entry_of(measurement, scope, ordered=ordered)
-        if not self.options.reporting:
+        if entry is None:
+            entry = entry_of(measurement, scope, ordered=ordered)
+        if self.options.reporting:
+            if sample is None:
+                sample = output.is_public or matches(name, self.settings.samples)
+            self._record_for_report(name, entry, measurement, scope, unchecked, keeps_sample=sample)
+        else:
             self.record(name, entry)
-            return measurement
+        return measurement
+
+    def _record_for_report(
+        self,
+        name: str,
+        entry: Entry,
+        measurement: Measurement,
+        scope: dict[str, Any] | None,
+        unchecked: list[str],
+        keeps_sample: bool,
+    ) -> None:
         stored = self._committed.get(name)
         is_unchanged = stored is not None and _stands(stored, entry)
+        if stored is None or not is_unchanged or "version" not in stored:
+            entry = with_checksum(entry, measurement, scope)
+        elif "checksum" in stored:
+            entry["checksum"] = stored["checksum"]
         extras = report_extras(name, measurement, stored, is_unchanged, self.settings)
         if unchecked:
             extras["unchecked"] = unchecked
-        if sample is None:
-            sample = output.is_public or matches(name, self.settings.samples)
-        if sample:
+        if keeps_sample:
             from .gate.sample_store import keep_run_sample
 
             if kept := keep_run_sample(self.settings, mask_name(name), measurement, stored if is_unchanged else None):
                 extras["sample"] = kept
         self.record(name, entry, extras)
-        return measurement
 
     def sample(self, value: object) -> Sample:
         """Return what an agent reads of a value. Raise MeasureError for a type that nobody knows."""
@@ -174,12 +196,12 @@ class Recorder:
 
     def _measure_surface(self, name: str, sample: Sample, definition: Definition) -> Measurement:
         """Measure, and save the sample before anything judges it: a failure is when someone wants to look."""
-        measurement = measure_sample(sample, definition, self.placeholders)
+        measurement = measure_size(sample, definition, self.placeholders)
         for reading in self.placeholders.other_readings(measurement.text):
             committed = self._committed.get(name)
             if committed is None or committed["bytes"] == measurement.bytes:
                 break
-            other = measure_sample(sample, definition, reading)
+            other = measure_size(sample, definition, reading)
             if other.bytes == committed["bytes"]:
                 measurement = other
         if self.options.samples_folder:
@@ -191,6 +213,14 @@ class Recorder:
 
             measurement = with_tokens(measurement, tokenizer_for(self.settings))
         return measurement
+
+    def _known_entry(self, name: str, measurement: Measurement, scope: dict[str, Any] | None) -> Entry | None:
+        """Return the entry that was made from this very output, if the base has it: a branch can edit its own."""
+        changed = self.options.changed_since_base
+        if changed is None or name in changed:
+            return None
+        stored = self._committed.get(name)
+        return stored if stored and is_measured_from(stored, measurement, scope) else None
 
     def _enforce_limits(self, name: str, sample: Sample, measurement: Measurement, caps: Caps) -> list[str]:
         """Raise CheckFailed past a cap or a host's limit, and return the limits that could not be checked."""

@@ -3,9 +3,8 @@
 import sys
 from typing import Any, Required, TypedDict, cast
 
-from ..metrics.measurement import Measurement
+from ..metrics.measurement import Measurement, View
 from ..metrics.table import METRICS, figures_of
-from ..metrics.views import View
 
 VERSION = 2
 _SYSTEM = {"linux": "Linux", "darwin": "macOS", "win32": "Windows"}.get(sys.platform, sys.platform)
@@ -54,6 +53,8 @@ class Entry(View, total=False):
     in_version_1: dict[str, Any]
     #: The Python and the system that measured it. This only helps to explain a change, and is never compared.
     recorded_on: str
+    #: Of the output that was measured. It only spares work, and is never compared either: see `checksums`.
+    checksum: str
 
 
 # Each metric is a key too. Decoding keeps only the keys that are declared.
@@ -68,8 +69,8 @@ def entry_of(measurement: Measurement, scope: dict[str, Any] | None = None, *, o
         _add_views(entry, measurement)
     else:
         _add_parts(entry, measurement, ordered)
-    if measurement.selector_only_keeps:
-        entry["selector_only_keeps"] = list(measurement.selector_only_keeps)
+    if measurement.floors.selector_only_keeps:
+        entry["selector_only_keeps"] = list(measurement.floors.selector_only_keeps)
     if measurement.shape:
         entry["shape"] = measurement.shape
     if measurement.lacks_structured:
@@ -84,7 +85,7 @@ def entry_of(measurement: Measurement, scope: dict[str, Any] | None = None, *, o
 
 
 def _add_views(entry: dict[str, Any], measurement: Measurement) -> None:
-    views = measurement.views
+    views = measurement.floors.views
     if "structured" not in views:
         entry.update(views["text"])
     elif views["structured"] == views["text"]:
@@ -117,14 +118,14 @@ def _add_parts(entry: dict[str, Any], measurement: Measurement, ordered: bool) -
 
 
 def _add_version_1(entry: dict[str, Any], measurement: Measurement) -> None:
-    if measurement.version_1:
+    if measurement.floors.version_1:
         usual = usual_version_1(cast(Entry, entry))
-        differences = {key: value for key, value in measurement.version_1.items() if usual.get(key, []) != value}
+        differences = {key: value for key, value in measurement.floors.version_1.items() if usual.get(key, []) != value}
         if "parts" in entry:
             # Totals would conflict. A list's size is given as a difference, which stays the same as the list changes.
             differences.pop("shape", None)
             if differences.pop("bytes", None):
-                differences["extra_bytes"] = measurement.version_1["bytes"] - measurement.bytes
+                differences["extra_bytes"] = measurement.floors.version_1["bytes"] - measurement.bytes
         if differences:
             entry["in_version_1"] = differences
 

@@ -31,6 +31,10 @@ class GateInputs:
     spent: tuple[Waiver, ...] = ()
     in_ci: bool = False
 
+    def changed_since_base(self) -> list[str]:
+        """Return the surfaces whose committed entries are not the base's."""
+        return [name for name, entry in (self.committed or {}).items() if entry != self.base.entries.get(name)]
+
 
 @dataclass
 class _Unmeasured:

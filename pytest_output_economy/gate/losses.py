@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 from ..metrics.document import RECOVERY_KEYS
 from ..metrics.forms.names import plain_name
 from ..metrics.loss import Loss
-from ..metrics.measurement import Measurement
+from ..metrics.measurement import Measurement, View
 from ..metrics.table import FLOORS, METRICS
-from ..metrics.views import View
 from ..metrics.words import FEWEST_WORDS, is_halved
 from .entry import Entry, entry_of, figure
 

@@ -1,7 +1,7 @@
 """Rule 1: whether a stored entry still stands for what was measured.
 
-Some of an entry may differ without making it stale: rough counts, the platform, and the part that a part follows.
-Those keep their stored values, so that an update changes no more lines than it must, and branches merge.
+Some of an entry may differ without making it stale: rough counts, the platform, the checksum, and which part a part
+follows. Those keep their stored values, so that an update changes no more lines than it must, and branches merge.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from ..metrics.words import FEWEST_WORDS, is_halved
 from .entry import Entry, usual_version_1
 
 _ROUGH_COUNTS = ("words", "text_words")
-_NEVER_COMPARED = ("recorded_on", "follows", "parts")
+_NEVER_COMPARED = ("recorded_on", "checksum", "follows", "parts")
 
 
 def settled(stored: Entry | None, measured: Entry) -> Entry:

@@ -10,6 +10,7 @@ from .columns import encode
 from .document import Document
 from .lists.facts import item_facts, item_name
 from .mcp import LIST_MEMBERS
+from .sample import Sample
 from .server_values import ListKind
 from .words import words_in
 
@@ -28,7 +29,14 @@ EAGER_FILE = "eager file"
 LAZY_SUFFIX = " (lazy)"
 
 
-def list_parts(kind: ListKind, listing: Any) -> Parts:
+def parts_of(sample: Sample, documents: list[Document]) -> Parts:
+    """Return the parts of a list or a context, whose sample was read into `documents`."""
+    if sample.list_kind:
+        return _list_parts(sample.list_kind, documents[0].tree)
+    return _file_parts(documents, sample.file_facts)
+
+
+def _list_parts(kind: ListKind, listing: Any) -> Parts:
     """Return the parts of a list, or of the response that holds it. Each item's bytes include the comma after it."""
     parts: Parts = {}
     for name, item in named_items(kind, listing):
@@ -55,7 +63,7 @@ def named_items(kind: ListKind, listing: Any) -> Iterator[tuple[str, dict[str, A
         yield name, item
 
 
-def file_parts(documents: list[Document], facts: Mapping[str, Mapping[str, Any]]) -> Parts:
+def _file_parts(documents: list[Document], facts: Mapping[str, Mapping[str, Any]]) -> Parts:
     """Return the parts of a context: its eager files, measured here, with the other `facts` that are known."""
     parts: Parts = {}
     for document in documents:

@@ -48,6 +48,11 @@ class Sample(Struct, frozen=True):
         """Whether refs, hints and fields are looked for. Tool lists and context files have floors of their own."""
         return self.kind not in ("tools", "files")
 
+    @property
+    def has_parts(self) -> bool:
+        """Whether the baseline holds it tool by tool, or file by file."""
+        return self.list_kind is not None or self.kind == "files"
+
     @classmethod
     def of_text(cls, text: str, *, failed: bool | None = None) -> "Sample":
         """Return the sample of a text. `failed` says whether it is an error, if that is known."""

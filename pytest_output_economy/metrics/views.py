@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -15,24 +15,11 @@ from msgspec import Struct
 from .document import Document
 from .facts import Facts, without_colour
 from .forms.names import plain_name
+from .measurement import View
 from .refs import distinct_refs
 from .words import count_distinct_words
 
 _ESCAPE = re.compile(r"\\(?:u001[bB]\[[0-9;:]*m|[\\nrt])")
-
-
-class View(TypedDict, total=False):
-    refs: int
-    hints: int
-    keeps: list[str]
-    #: The names of the fields that hold a value, and of the labels that may stand in for one.
-    fields: list[str]
-    labels: list[str]
-    #: The flags and subcommands of a help text.
-    help: list[str]
-    #: The number of distinct words.
-    words: int
-    reads_as_error: bool
 
 
 class Reading(Struct, frozen=True):

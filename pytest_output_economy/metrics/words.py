@@ -11,6 +11,8 @@ _RUN = re.compile(r"[\w-]+")
 _WORD = re.compile(r"^(?![a-fA-F]{6,}$)[_-]*+[^\W\d_][^\d\n]*+$", re.MULTILINE)
 _WORD_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _TO_SPACES = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
+# With every digit a 0, a thousand ids are repeats of a few.
+_TO_RUNS = _TO_SPACES.replace(string.digits.encode(), b"0" * 10)
 
 
 def words_in(text: str) -> list[str]:
@@ -20,7 +22,7 @@ def words_in(text: str) -> list[str]:
 
 def count_distinct_words(text: str) -> int:
     """Return `len(set(words_in(text)))`, several times faster: most repeats are gone before any pattern runs."""
-    runs = b"\n".join(set(text.encode().translate(_TO_SPACES).split())).decode()
+    runs = b"\n".join(set(text.encode().translate(_TO_RUNS).split())).decode()
     return len(_WORD.findall(runs)) if runs.isascii() else len(set(words_in(runs)))
 
 

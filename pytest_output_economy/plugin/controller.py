@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator
 from dataclasses import replace
+from typing import Any
 
 import pytest
 
@@ -24,6 +25,7 @@ from . import DECLARED_SUFFIX
 from .collector import Collector
 from .projects import projects_of
 from .publishing import Publisher
+from .startup import CHANGED, CHANGED_INPUT
 
 NODE_ID = "output-economy::verdict"
 
@@ -53,6 +55,13 @@ class Controller:
             forget_last_run(self._projects.top)
         self._open(TOP)  # Before any test runs, so that a broken file fails fast.
         self._commit = self._find_commit()
+        if mode:
+            config.stash[CHANGED] = self._inputs[TOP].changed_since_base()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if self._mode:
+            node.workerinput[CHANGED_INPUT] = self._config.stash[CHANGED]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

@@ -14,7 +14,7 @@ from ..wording import escape_controls
 from . import TEST_FILE
 from .projects import projects_of
 from .sender import Sender
-from .startup import COLLECTING
+from .startup import CHANGED, COLLECTING
 
 _SENDER = pytest.StashKey[Sender]()
 
@@ -38,7 +38,9 @@ def recorder_of(config: pytest.Config) -> Recorder:
 
 def _run_options(config: pytest.Config, settings_file: str | None, package: Path) -> RunOptions:
     samples = config.option.output_economy_samples
+    knows_base = CHANGED in config.stash and package == Path()
     return RunOptions(
+        changed_since_base=frozenset(config.stash[CHANGED]) if knows_base else None,
         temporary_folder=_temporary_folder(config),
         reporting=COLLECTING in config.stash,
         samples_folder=config.invocation_params.dir / samples / package if samples else None,

@@ -12,6 +12,9 @@ from .projects import PackageFinder
 
 #: Set in each process whose records someone will read.
 COLLECTING = pytest.StashKey[bool]()
+#: The surfaces of the top project whose committed entries differ from the base's. The controller tells each worker.
+CHANGED = pytest.StashKey[list[str]]()
+CHANGED_INPUT = "output_economy_changed"
 
 
 def start(config: pytest.Config) -> None:
@@ -24,6 +27,8 @@ def start(config: pytest.Config) -> None:
     config.stash[COLLECTING] = True
     finder = PackageFinder(config)
     config.pluginmanager.register(finder, "output_economy_package_finder")
+    if CHANGED_INPUT in getattr(config, "workerinput", ()):
+        config.stash[CHANGED] = config.workerinput[CHANGED_INPUT]  # type: ignore[attr-defined]
     if hasattr(config, "workerinput") or option.help:
         return
     from .collector import Collector

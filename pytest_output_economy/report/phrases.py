@@ -14,7 +14,7 @@ from ..wording import clip, count, listing, movement
 _VIEW_NAMES = {"text": " in its text", "structured": " in what hosts that prefer structuredContent show", "": ""}
 #: More losses of one kind than this are said once.
 _MOST_ALIKE = 3
-_UNSHOWN_KEYS = ("version", "recorded_on", "in_version_1")
+_UNSHOWN_KEYS = ("version", "recorded_on", "checksum", "in_version_1")
 
 
 def describe(change: Change) -> str:

@@ -125,8 +125,8 @@ def test_two_spellings_of_one_ref_count_once(text):
 
 
 def test_a_keep_that_only_a_selector_finds_is_told_from_the_recovery_field_of_its_name():
-    assert measure("Try again.", keep={"hint": "Try"}).selector_only_keeps == ("hint",)
-    assert measure("hint: Try again.", keep={"hint": "Try"}).selector_only_keeps == ()
+    assert measure("Try again.", keep={"hint": "Try"}).floors.selector_only_keeps == ("hint",)
+    assert measure("hint: Try again.", keep={"hint": "Try"}).floors.selector_only_keeps == ()
 
 
 def test_the_order_of_selectors_is_no_part_of_the_definition():

@@ -6,8 +6,10 @@ from functools import lru_cache
 _NAME = re.compile(r"[$@_]*[^\W\d][\w -]{0,63}(?: ?\([\w %/]{1,16}\))?")
 # Ids and hashes: a number after a hyphen or a space, a long number, two numbers, or a long run of hex digits.
 # A letter and a number is one too, as in `e12`, unless it is a percentile.
-_ID = re.compile(r"[- ]\d+\b|\d{4}|\d\D+\d|(?<![^\W_])[0-9a-fA-F]{6,}$|_\d{2,}$"
-    r"|^(?![pP](?:25|50|75|90|95|99|999)$)[a-zA-Z]\d{2,}$")
+_ID = re.compile(
+    r"[- ]\d+\b|\d{4}|\d\D+\d|(?<![^\W_])[0-9a-fA-F]{6,}$|_\d{2,}$"
+    r"|^(?![pP](?:25|50|75|90|95|99|999)$)[a-zA-Z]\d{2,}$"
+)
 _FILE_ENDING = re.compile(
     r"md|mdx|rst|txt|log|csv|tsv|json|jsonl|toml|ya?ml|ini|cfg|lock|xml|html?|css|pyi?|[cm]?[jt]sx?|rs|go|java|kt|rb|php"
     r"|cs|c|h|cpp|sh|sql|png|jpe?g|gif|svg|pdf|zip|gz|com|org|net|io|dev"

@@ -19,6 +19,7 @@ _TABLE_START = {
     ",": re.compile(rf"\n{_HEADING}(?:,{_HEADING})++\n"),
 }
 _NAMED_LINE = re.compile(r"\n([$@_]*+[^\W\d][\w .-]{0,63}+):[ \t]++(\S[^\n]*)")
+_NO_CONTENT = re.compile(r"\n(?:```|[^\S\n]*+(?=\n|\Z))")
 
 
 def table_columns(text: str) -> tuple[list[Column], str]:
@@ -47,16 +48,23 @@ def named_lines(text: str) -> tuple[list[Column], set[str]]:
     found = _NAMED_LINE.findall("\n" + text) if ":" in text else []
     if not found:
         return [], set()
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")]
     in_prose = 0
-    if 2 * len(found) < len(lines):
-        in_prose = len(found)
-        while _NAMED_LINE.match("\n" + lines.pop()):
-            in_prose -= 1
+    if 2 * len(found) < text.count("\n") + 1 - len(_NO_CONTENT.findall("\n" + text)):
+        in_prose = len(found) - _named_lines_at_end(text)
     values: dict[str, list[str]] = {}
     for name, value in found[in_prose:]:
         values.setdefault(name, []).append(value.rstrip())
     return [(name, _filled(cells)) for name, cells in values.items()], {name for name, _ in found[:in_prose]}
+
+
+def _named_lines_at_end(text: str) -> int:
+    named = 0
+    for line in reversed(text.split("\n")):
+        if _NAMED_LINE.match("\n" + line):
+            named += 1
+        elif not _NO_CONTENT.match("\n" + line):
+            break
+    return named
 
 
 def _table_at(lines: list[str], first: int, separator: str) -> tuple[list[list[str]], int]:
