@@ -1,7 +1,4 @@
-"""What workflows and signals cost, against the same work done without them. Each figure is a whole run.
-
-With the argument `record`, what recording costs.
-"""
+"""What workflows, signals and `record` cost, against the same work done without them. CPU time is a whole run's."""
 
 import json
 import statistics
@@ -101,7 +98,7 @@ def round_trip(argv: list[str], calls: int, folder: Path) -> float:
     """Return the median milliseconds of a call to the server `argv`."""
     times = []
     pipe = subprocess.PIPE
-    with subprocess.Popen(argv, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(argv, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe) as server:
         for number in range(calls):
             params = {"name": "list", "arguments": {"after": f"ISS-{number * 40 - 1}"}}
             start = time.perf_counter()
@@ -109,6 +106,7 @@ def round_trip(argv: list[str], calls: int, folder: Path) -> float:
             server.stdin.flush()
             server.stdout.readline()
             times.append(1000 * (time.perf_counter() - start))
+        server.communicate()  # stderr stays open until the workflow is written.
     return statistics.median(times)
 
 
@@ -128,18 +126,18 @@ def transcript(calls: int) -> str:
 def record_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     server = [sys.executable, "-c", SERVER]
     record = [COMMAND, "record", "--name", "w"]
-    for calls in (50, 500, 5000):
+    for calls in (5, 50, 500):
         through, direct = round_trip([*record, "--", *server], calls, folder), round_trip(server, calls, folder)
-        yield f"live, {calls:,} calls: median ms", f"{through:.3f}", "the server alone", f"{direct:.3f}"
+        case = f"live, {calls:,} calls: ms for the median call"
+        yield case, f"{through:.3f}", "the server alone", f"{direct:.3f}", f"{through / direct:.2f}"
         (folder / "s.jsonl").write_text(transcript(calls))
         runs = {"ours": [*record, "--from", "s.jsonl", "--program", "tracker"], "peer": [COMMAND, "usage", "s.jsonl"]}
         mine, other = best_of(ROUNDS, {side: partial(cost_of, argv, folder) for side, argv in runs.items()}).values()
-        yield f"`--from`, {calls:,} calls: CPU s", f"{mine.cpu:.2f}", "`usage`", f"{other.cpu:.2f}"
+        case = f"`--from`, {calls:,} calls: CPU s"
+        yield case, f"{mine.cpu:.2f}", "`usage`", f"{other.cpu:.2f}", f"{mine.cpu / other.cpu:.2f}"
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["record"]:
-        with tempfile.TemporaryDirectory() as temporary:
-            print_table(("Case", "`record`", "Peer", "Peer's figure"), record_rows(Path(temporary)))
-    else:
-        print_table(("Case", "CPU s", "Peer", "Peer's CPU s", "Ratio"), rows())
+    print_table(("Case", "CPU s", "Peer", "Peer's CPU s", "Ratio"), rows())
+    with tempfile.TemporaryDirectory() as temporary:
+        print_table(("Case", "`record`", "Peer", "Peer's figure", "Ratio"), record_rows(Path(temporary)))

@@ -10,8 +10,10 @@ from typing import Any
 from ..errors import InputError
 from ..files import STATE_FOLDER, state_folder, write_atomically
 from ..secrets import with_env_placeholders
+from ..settings import find_root
 
 _SCHEMAS = Path(__file__).parent.parent / "schemas"
+_SCHEMA_LINE = re.compile(rf"#:schema [./]*{re.escape(STATE_FOLDER)}/([\w-]+)\.schema\.json")
 _REFERENCE = re.compile(r'"\$ref": "(?:([\w-]+)\.json)?#?([^"]*)"')
 
 
@@ -45,16 +47,24 @@ def portable(word: str, root: Path, folder: Path) -> str:
 def schema_line(root: Path, folder: Path, schema: str = "economy") -> str:
     """Return the first line of a file in `folder`, which gives editors `schemas/<schema>.json`.
 
-    The package lies elsewhere on each machine, so the line names a copy in the state folder of the project at `root`.
+    The package lies elsewhere on each machine, so the line has a relative path, to a copy that this makes in the state
+    folder of the project at `root`.
     """
-    copy = copy_schema(root, schema)
+    copy = _copy_schema(root, schema)
     relative = Path(os.path.relpath(copy, folder)).as_posix()
     if not relative.startswith("../"):
         relative = f"./{relative}"
     return f"#:schema {relative}\n"
 
 
-def copy_schema(root: Path, schema: str = "economy") -> Path:
+def restore_schema(text: str, folder: Path) -> None:
+    """Make the copy that the first line of a file in `folder` names. git ignores it, so a new clone has none."""
+    named = _SCHEMA_LINE.match(text)
+    if named and (_SCHEMAS / f"{named[1]}.json").is_file():
+        _copy_schema(find_root(folder), named[1])
+
+
+def _copy_schema(root: Path, schema: str) -> Path:
     """Bring the project's copy of a schema up to date, if the project can be written to, and return its path."""
     copy = root / STATE_FOLDER / f"{schema}.schema.json"
     content = json.dumps(_bundled(schema)).encode()

@@ -61,7 +61,7 @@ class _Script:
             uses=[*uses, *passed],
             projections=projections,
             **_options(step),
-            **picked(step, "retry_of", "sample", "task", "expect", "forbid"),
+            **picked(step, "retry_of", "sample", "ordered", "task", "expect", "forbid"),
         )
         for name, selector in step.get("pick", {}).items():
             self._picks[name] = result.ref(selector)

@@ -20,6 +20,8 @@ from .recovery import recovery_gaps
 MAIN = ""
 #: What messages and reports show in place of a ref that is scrubbed or secret.
 HIDDEN = "<hidden>"
+# A shorter ref, such as 7, is no secret, and turns up in other text by chance.
+_SHORTEST_PRIVATE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,7 @@ class Oracle:
         # For each ref, the first step that surfaced it.
         self._first_surfaced: dict[str, str] = {}
         self._scrubbed: set[str] = set()
+        self._passed_privately: set[str] = set()
 
     @property
     def commands(self) -> int:
@@ -114,6 +117,13 @@ class Oracle:
                 message = re.sub(rf"(?<![^\W_]){re.escape(ref)}(?![^\W_])", HIDDEN, message)
         return message
 
+    def _private_refs(self, output: StepOutput, uses: Iterable[str]) -> list[str]:
+        """Return the scrubbed or secret refs that the next step, which has this `output` and `uses`, may repeat."""
+        refs = {*uses, *self._passed_privately}
+        if self._scrubbed:
+            refs |= self._scrubbed.intersection(output.words()) & self._first_surfaced.keys()
+        return [ref for ref in refs if len(ref) >= _SHORTEST_PRIVATE and output.has(ref) and self._is_private(ref)]
+
     def _is_private(self, ref: str) -> bool:
         if ref in self._scrubbed or has_secret(ref):
             return True
@@ -146,6 +156,7 @@ class Oracle:
             for pattern in measurement.definition.scrub:
                 self._scrubbed.update(output.select(pattern))
         traced = tuple(map(self._trace, uses))
+        self._passed_privately.update(use.ref for use in traced if use.shown == HIDDEN)
         surfaced = self._surface_refs(name, checked, uses)
 
         measurement, output = checked[MAIN]

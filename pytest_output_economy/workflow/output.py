@@ -1,14 +1,15 @@
 """One output as the agent gets it: with no scrubs or placeholders, so that its refs can be passed back."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ..metrics.columns import encode
 from ..metrics.document import Document, read
-from ..metrics.facts import Facts
+from ..metrics.facts import find_refs
 from ..metrics.measurement import Measurement
 from ..metrics.path_placeholders import NO_PLACEHOLDERS, PathPlaceholders
-from ..metrics.refs import canonical_ref, distinct_refs, selected_refs
+from ..metrics.refs import canonical_ref
 from ..metrics.sample import Sample
 from ..metrics.selectors import select
 from ..secrets import mask
@@ -23,7 +24,7 @@ class StepOutput:
 
     def __init__(self, sample: Sample, retires: tuple[str, ...]) -> None:
         self.documents: list[Document] = [read(part, NO_PLACEHOLDERS) for part in sample.parts]
-        self.retired = frozenset(map(canonical_ref, self.find_refs(retires)))
+        self.retired = frozenset(map(canonical_ref, find_refs(self.documents, retires)))
 
     def refs(self, measurement: Measurement) -> dict[str, str]:
         """Return each ref as it was really written, by its canonical form. `measurement` is this output's."""
@@ -31,15 +32,8 @@ class StepOutput:
         real_texts = [document.text for document in self.documents]
         is_altered = real_texts != [part.content for part in measurement.parts]
         if is_altered and (refs or selectors):
-            refs = self.find_refs(selectors)
+            refs = find_refs(self.documents, selectors)
         return dict(zip(map(canonical_ref, refs), refs, strict=True))
-
-    def find_refs(self, selectors: tuple[str, ...] | None) -> tuple[str, ...]:
-        """Return the distinct refs that the `selectors` find, or with None the default refs."""
-        found = []
-        for document in self.documents:
-            found += Facts(document).refs if selectors is None else selected_refs(document, selectors)
-        return distinct_refs(found)
 
     def is_private(self, ref: str, measurement: Measurement, placeholders: PathPlaceholders) -> bool:
         """Whether the output has `ref` where it reads as a secret, or where a scrub took it out of `measurement`."""
@@ -54,6 +48,13 @@ class StepOutput:
                 if spelling not in mask(around(document.text, at, _LABEL_REACH, len(spelling) + 1)):
                     return True
         return False
+
+    def has(self, text: str) -> bool:
+        return any(text in document.text for document in self.documents)
+
+    def words(self) -> Iterator[str]:
+        for document in self.documents:
+            yield from re.findall(r"[\w-]+", document.text)
 
     def first(self, selector: str) -> Any:
         """Return the first value that the selector finds, or None."""

@@ -9,12 +9,13 @@ from msgspec import structs
 
 from ..errors import CheckFailed, MeasureError, OutputEconomyError
 from ..errors import __tracebackhide__ as __tracebackhide__
-from ..gate.entry import Entry, StoredDefinition
+from ..gate.entry import VERSION, Entry, StoredDefinition
 from ..metrics.caps import caps_of, exceeded_caps
 from ..metrics.definition import Selectors, check_name, define
 from ..metrics.measurement import Measurement
 from ..metrics.selectors import check_selector
 from ..recorder import Recorder
+from ..secrets import hiding
 from ..signals.quiz import Patterns, Quiz, patterns
 from ..signals.results import QuizResult
 from ..signals.runner import Signals, sentence
@@ -95,15 +96,22 @@ class Workflow(Oracle):
         max_lines: int | None = None,
         max_tokens: int | None = None,
         sample: bool | None = None,
+        ordered: bool = True,
         task: str | None = None,
         expect: Patterns = (),
         forbid: Patterns = (),
     ) -> Step:
         """Check one call's output as the surface `workflow.NAME.STEP`, and return the step.
 
-        `uses` are the refs that the call passed, `retry_of` is the error step that it repeats, and `retires` selects
-        the refs that its output withdraws. `projections` are other renderings of the same response, by name.
-        `task`, `expect` and `forbid` word the quiz that the step yields.
+        The options that are not listed here are as in `output_economy.check`.
+
+        :param uses: The refs that the call passed.
+        :param retry_of: The name of the earlier error step that this one repeats.
+        :param retires: Selectors for the refs that this output withdraws.
+        :param projections: Other renderings of the same response, by name.
+        :param task: What the step's quiz asks a model to do.
+        :param expect: Regular expressions that the model's reply must match.
+        :param forbid: Regular expressions that it must not match.
         """
         if not self._open:
             raise MeasureError(f"A step belongs in the block of: with output_economy.workflow({self.name!r}) as flow:")
@@ -123,14 +131,15 @@ class Workflow(Oracle):
             "max_lines": max_lines,
             "max_tokens": max_tokens,
             "sample": sample,
+            "ordered": ordered,
         }
         surface = f"{self._surface}.{name}"
         try:
-            checked = {MAIN: self._check(surface, value, options)}
+            checked = {MAIN: self._check(surface, value, options, used)}
             for label, other in (projections or {}).items():
                 projection = other if isinstance(other, Projection) else Projection(other, {})
                 projected = f"{surface}.{check_name(label, 'The name of a projection')}"
-                checked[label] = self._check(projected, projection.value, options | dict(projection.options))
+                checked[label] = self._check(projected, projection.value, options | dict(projection.options), used)
         except OutputEconomyError as problem:
             # The failure quotes the output, which may echo what the call passed.
             raise type(problem)(self.conceal(str(problem), used)) from None
@@ -143,17 +152,25 @@ class Workflow(Oracle):
             raise MeasureError(f"A projection takes {', '.join(_PROJECTION_OPTIONS)}; not {unknown[0]}.")
         return Projection(value, options)
 
-    def _check(self, surface: str, value: object, options: Mapping[str, Any]) -> tuple[Measurement, StepOutput]:
-        with self._recorder.refusing(surface):
+    def _check(
+        self, surface: str, value: object, options: Mapping[str, Any], uses: list[str]
+    ) -> tuple[Measurement, StepOutput]:
+        recorder = self._recorder
+        with recorder.refusing(surface):
             definition = define(options["refs"], options["keep"], options["scrub"], options["error"])
             retires = _retires(options["retires"])
-            sample = self._recorder.sample(value)
+            sample = recorder.sample(value)
             output = StepOutput(sample, retires)
         if definition.error:
             definition = replace(definition, keep=recovery_keeps(output, self.recovery) | dict(definition.keep))
         caps = caps_of(options["max_bytes"], options["max_lines"], options["max_tokens"])
         scope = {"retires": sorted(retires)} if retires else None
-        return self._recorder.check(surface, sample, definition, caps, scope), output
+        # A step that only repeats a secret may lack the label, or the scrub, that hid it in the step that gave it.
+        with hiding(self._private_refs(output, uses)):
+            measurement = recorder.check(
+                surface, sample, definition, caps, scope, sample=options["sample"], ordered=options["ordered"]
+            )
+        return measurement, output
 
     def _conclude(self) -> None:
         recorder = self._recorder
@@ -164,7 +181,7 @@ class Workflow(Oracle):
         if self._signals.wanted:
             self._quiz()
         problems = self._problems(self._max_fallbacks)
-        problems += exceeded_caps(self._surface, self._total(), {}, self._recorder.settings)
+        problems += exceeded_caps(self._surface, self._total(), {}, recorder.settings)
         if problems:
             recorder.refuse(self._surface)
             raise CheckFailed(self._message(problems))
@@ -199,7 +216,7 @@ class Workflow(Oracle):
         if self._refs is not None:
             scope["refs"] = sorted(self._refs)
         entry = Entry(
-            version=2,
+            version=VERSION,
             bytes=self.bytes,
             commands=self.commands,
             fallbacks=self.fallbacks,

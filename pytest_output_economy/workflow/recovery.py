@@ -7,7 +7,7 @@ from typing import Any
 
 from ..metrics.columns import Columns
 from ..metrics.document import RECOVERY_KEYS
-from ..metrics.facts import COLOUR
+from ..metrics.facts import without_colour
 from ..metrics.selectors import is_present, regex
 from .output import StepOutput
 
@@ -52,7 +52,7 @@ def _values(output: StepOutput, field: str) -> Iterator[Any]:
             for values in Columns(document.tree, frozenset(_spellings(field))).fields.values():
                 yield from filter(is_present, values)
             text = "\n".join(document.strings())
-        yield from regex(_line(field)).findall(COLOUR.sub("", text))
+        yield from regex(_line(field)).findall(without_colour(text))
 
 
 def _spellings(field: str) -> list[str]:

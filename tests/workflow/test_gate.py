@@ -36,7 +36,7 @@ def test_the_steps_and_the_whole_are_surfaces_and_the_run_prints_a_table(project
     ("change", "message"),
     [
         ({"more": 'flow.step("look", "ok")'}, "workflow.shop grew: 2 -> 3 commands"),
-        ({"orient": "@e2 Pay", "options": "max_fallbacks=1"}, "workflow.shop grew: 0 -> 1 fallbacks"),
+        ({"orient": "@e2 Pay", "options": "max_fallbacks=1"}, "grew: 0 -> 1 fallbacks"),
         ({"options": 'recovery=["code"]'}, "workflow.shop was redefined"),
         ({"options": r'refs=r"\S+"'}, "workflow.shop was redefined"),
         ({"orient_options": ""}, "workflow.shop.orient was redefined"),
@@ -81,7 +81,31 @@ def test_a_workflow_that_is_skipped_halfway_records_nothing(project):
 def test_the_whole_says_which_steps_each_step_draws_on(project):
     session(project, more='flow.step("tip", "@e2"); flow.step("end", "ok", uses=["@e2", "@e1"])')
     project.update().passes()
-    assert project.baseline["workflow.shop"]["uses"] == {"pay": ["orient"], "end": ["orient", "tip"]}
+    whole = project.baseline["workflow.shop"]
+    assert (whole["version"], whole["uses"]) == (2, {"pay": ["orient"], "end": ["orient", "tip"]})
+
+
+@pytest.mark.parametrize(("uses", "source"), [("'@e1'", "tip"), ("'@e2'", "orient"), ("[]", "tip")])
+def test_dropping_a_use_is_a_loss(project, uses, source):
+    steps = "flow.step('tip', '@e2'); flow.step('end', 'ok', uses={})"
+    session(project, more=steps.format("['@e1', '@e2']"))
+    project.adopt()
+    session(project, more=steps.format(uses))
+    project.update().fails(f"the step end no longer uses a ref from {source}")
+    project.waive("workflow.shop", "--losses").passes()
+    project.check().passes()
+
+
+@pytest.mark.parametrize(
+    ("setting", "option", "sampled"),
+    [("", "sample=True", ["orient"]), ("samples = ['workflow.*']", "sample=False", ["pay"]), ("", "", [])],
+)
+def test_a_step_has_a_sample_only_when_asked(project, setting, option, sampled):
+    project.settings(setting)
+    session(project, orient_options=option)
+    project.update().passes()
+    names = [path.name for path in project.root.glob("baselines/samples/*")]
+    assert names == [f"workflow.shop.{step}.sample.txt" for step in sampled]
 
 
 @pytest.mark.parametrize(
@@ -91,14 +115,18 @@ def test_the_whole_says_which_steps_each_step_draws_on(project):
         ("pass %s", "refs=r'pass (.+)', scrub=r'pass (.+)'", "f'Refused {word}.', keep={'done': 'ok'}"),
         ("pass %s", "scrub=r'pass (.{5})'", "'ok'"),
         ("api_key: %s", "refs=r': (.+)'", "'ok'"),
+        ("api_key: %s", "refs=r': (.+)'", "f'Welcome, {word}.'"),
+        ("api_key: %s", "refs=r': (.+)'", "{word: {'open': 2}, 'for': word}"),
+        ("pass %s", "refs=r'pass (.+)', scrub=r'pass (.+)'", "f'For {word}'); flow.step('end', 'ok'"),
     ],
 )
-def test_a_scrubbed_or_secret_ref_is_in_no_report(project, login, options, use):
+def test_a_scrubbed_or_secret_ref_is_in_no_file(project, login, options, use):
     word = "q7Zk2mVx90Lp"
     steps = f"flow.step('in', {login!r} % word, {options}); flow.step('use', {use}, uses=word)"
     session(project, more=f"import os; word = os.environ['WORD']; {steps}")
-    reports = ["r.html", "r.md", "r.json"]
-    words = [f"--output-economy-report={name}" for name in reports]
+    project.settings("samples = ['workflow.*']")
+    words = [f"--output-economy-report=r.{kind}" for kind in ("html", "md", "json")]
     outcome = project.update(*words, "--output-economy-results=run.json", env={"WORD": word})
-    assert "<hidden>" in outcome.text
-    assert word not in "".join([outcome.text, *map(project.read, [*reports, "run.json"])])
+    assert "<hidden>" in outcome.text or "Refused ***." in outcome.text
+    assert word not in outcome.text
+    assert [path for path in project.root.rglob("*") if path.is_file() and word.encode() in path.read_bytes()] == []

@@ -3,17 +3,17 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
 import tomllib
 from pathlib import Path
+from subprocess import PIPE
 
-import mcp  # noqa: F401  (pytester would forget it after each run)
 import pytest
 
-from pytest_output_economy.capture.mcp import connect
 from tests import transcripts
 
 RECORD = [sys.executable, "-m", "pytest_output_economy", "record", "--name", "triage"]
@@ -31,41 +31,42 @@ def tracker(project):
 
 
 def session(command, cwd):
-    """Use the server as an agent would, and return each call with its reply."""
+    """Use the server as an agent would. Return each call, with the text that a host shows and whether it failed."""
     calls = []
-    with connect(command, cwd=cwd) as server:
+    with subprocess.Popen(command, cwd=cwd, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as server:
+
+        def request(method, **params):
+            print(json.dumps({"id": len(calls), "method": method, "params": params}), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())["result"]
 
         def call(tool, **arguments):
-            calls.append((tool, arguments, server.call(tool, arguments)))
-            return calls[-1][2]
+            result = request("tools/call", name=tool, arguments=arguments)
+            calls.append((tool, arguments, result["content"][0]["text"], result.get("isError", False)))
+            return result.get("structuredContent") or result["content"][0]["text"]
 
-        server.tools()
-        number = call("list_issues", limit=7).structured["items"][1]["number"]
-        board = re.search(r"board: (\S+)", call("get_issue", number=number).text)[1]
+        request("tools/list")
+        number = call("list_issues", limit=7)["items"][1]["number"]
+        board = re.search(r"board: (\S+)", call("get_issue", number=number))[1]
         call("get_board", uri=f"tracker://boards/{board}")
         call("get_board", uri=f"tracker://boards/{board}")
-        call("get_issue", number=call("create_issue", title="Broken link").structured["id"])
+        call("get_issue", number=call("create_issue", title="Broken link")["id"])
+        server.communicate()  # stderr stays open until the file is written.
     return calls
-
-
-def shown(reply):
-    return json.dumps(reply.structured) if reply.structured else reply.text
 
 
 def claude_transcript(calls):
     rows = [transcripts.tool("mcp__other__get_issue", {"number": 1}, "Nothing.")]
-    for tool, arguments, reply in calls:
-        rows.append(transcripts.tool(f"mcp__my-tracker__{tool}", arguments, shown(reply), failed=reply.is_error))
+    for tool, arguments, text, failed in calls:
+        rows.append(transcripts.tool(f"mcp__my-tracker__{tool}", arguments, text, failed=failed))
     return transcripts.jsonl(*rows)
 
 
 def codex_transcript(calls):
     rows = [transcripts.opening()]
-    for (tool, arguments, reply), tokens in zip(calls, transcripts.token_counts(*[(9, 9)] * len(calls)), strict=True):
-        failure = "tool call error: " if reply.is_error else ""
-        request, result = transcripts.function(
-            tool, arguments, f"Wall time: 0.1 seconds\nOutput:\n{failure}{shown(reply)}"
-        )
+    counts = transcripts.token_counts(*[(9, 9)] * len(calls))
+    for (tool, arguments, text, failed), tokens in zip(calls, counts, strict=True):
+        failure = "EBUSY: locked\n" if failed else ""
+        request, result = transcripts.function(tool, arguments, f"Wall time: 0.1 seconds\nOutput:\n{failure}{text}")
         request["payload"]["namespace"] = "mcp__my_tracker"
         rows += [request, tokens, result]
     return transcripts.jsonl(*rows)
@@ -125,8 +126,7 @@ def test_a_file_that_cannot_be_written_breaks_no_connection(tracker):
 @posix_only
 @pytest.mark.parametrize(("name", "code"), [("SIGTERM", 143), ("SIGKILL", -9)])
 def test_a_signal_reaches_the_server_and_loses_no_call(tracker, name, code):
-    pipe = subprocess.PIPE
-    with subprocess.Popen([*RECORD, "--writes", "--", *SERVER], stdin=pipe, stdout=pipe, stderr=pipe) as host:
+    with subprocess.Popen([*RECORD, "--writes", "--", *SERVER], stdin=PIPE, stdout=PIPE, stderr=PIPE) as host:
         for _ in range(3):
             host.stdin.write(CALL)
             host.stdin.flush()
@@ -181,16 +181,17 @@ def test_secrets_become_variables(project):
     ]
 
 
-def test_the_file_names_a_whole_schema_by_a_relative_path(tracker):
+def test_the_file_names_a_whole_schema_by_a_relative_path_that_a_run_restores(tracker):
     from jsonschema import Draft202012Validator
 
     session([*RECORD, "--output", f"checks/{FILE}", "--", *SERVER], tracker.root)
     text = tracker.read(f"checks/{FILE}")
     assert text.startswith("#:schema ../.output-economy/economy.schema.json\n")
+    shutil.rmtree(tracker.root / ".output-economy")  # As in a new clone.
+    tracker.pytest().passes()
     validator = Draft202012Validator(json.loads(tracker.read(".output-economy/economy.schema.json")))
     assert validator.is_valid(tomllib.loads(text))
     assert not validator.is_valid(tomllib.loads(text.replace("tool =", "tol =")))
-    tracker.update().passes("4 commands")
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ class WorkflowFile:
         yield f"Wrote {self._path}: {wording.count(len(steps), 'step')}, {wording.count(picks, 'pick')}."
         held_back = [step.name for step in steps if step.held_back]
         if held_back:
-            advice = "" if self._destination.writes else " --writes keeps those that may write."
+            advice = "" if self._destination.writes else " To replay calls that may write, give --writes."
             yield f"Commented out: {wording.listing(held_back)}.{advice}"
         if self._variables:
             yield f"It holds no secrets. To replay it, set: {wording.listing(list(self._variables.values()))}."
@@ -82,8 +82,7 @@ class WorkflowFile:
 
     def _tables(self, steps: list[StepDraft]) -> Iterator[str]:
         live = [step for step in steps if not step.held_back]
-        # A workflow with no step is not valid.
-        yield _table("workflow", self._workflow_keys(steps), "" if live else "each of its steps is")
+        yield _table("workflow", self._workflow_keys(steps), "" if live else "a workflow needs a step")
         # A value that only a commented step passes may not be there in a replay, and its pick would then fail.
         wanted = set().union(*[step.uses for step in live])
         for step in steps:

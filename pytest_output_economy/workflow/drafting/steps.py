@@ -11,6 +11,7 @@ from typing import Any
 
 from ...errors import MeasureError
 from ...metrics.document import REF_KEYS
+from ...metrics.facts import find_refs
 from ...metrics.refs import canonical_ref
 from ...metrics.sample import Sample
 from ...secrets import is_secret_name, mask
@@ -79,7 +80,7 @@ def refs_of(step: StepDraft) -> list[str]:
     """Return the step's `refs`, or none where the default refs include each value that is picked from it."""
     output = step.result.output
     picked = set(map(canonical_ref, step.picked))
-    if not picked or picked.issubset(map(canonical_ref, output.find_refs(None))):
+    if not picked or picked.issubset(map(canonical_ref, find_refs(output.documents, None))):
         return []
     # Selectors replace the defaults, so the ids that those would have held are named too.
     held = [f"$..{key}" for key in REF_KEYS if isinstance(output.first(f"$..{key}"), str | int)]

@@ -26,7 +26,9 @@ _STOPPED_BY_HOST = re.compile(
     r"|aborted\b|user (?:cancelled|rejected)|exec command rejected|unsupported call"
 )
 # Codex does not record whether an MCP result was an error.
-_MCP_ERROR = re.compile(r"MCP error -?\d+: |Error executing tool |Input validation error|tool call error")
+_MCP_ERROR = re.compile(
+    r"MCP error -?\d+: |Error executing tool |Input validation error|tool call error|Access denied|E[A-Z]{4,11}: [a-z]"
+)
 
 
 class _Used(NamedTuple):
@@ -34,6 +36,8 @@ class _Used(NamedTuple):
 
     turn: int
     name: str
+    #: The MCP server that has the tool; empty for one of the host's own.
+    server: str
     arguments: Any
     result: str
     failed: bool
@@ -45,11 +49,11 @@ def server_calls(transcript: Path, server: str, tools: Sequence[Mapping[str, Any
     real_names = {_as_hosts_write(name): name for name in recording.tools}
     servers = set()
     for used in _uses(transcript):
-        called_server, _, tool = used.name.removeprefix("mcp__").partition("__")
-        if tool:
-            servers.add(called_server)
-        if not tool or _as_hosts_write(called_server) != _as_hosts_write(server):
+        if used.server:
+            servers.add(used.server)
+        if _as_hosts_write(used.server) != _as_hosts_write(server):
             continue
+        tool = used.name.removeprefix(f"mcp__{used.server}__")
         if tool not in recording.tools:
             tool = real_names.get(_as_hosts_write(tool), "")
         if not tool:
@@ -102,7 +106,8 @@ def _uses(transcript: Path) -> Iterator[_Used]:
             for use in call.tools:
                 if use.signature:
                     arguments, result = json.loads(use.signature)
-                    yield _Used(turn, use.name, arguments, _HEADER.sub("", result), use.ok is False)
+                    server = use.subject if use.cause == "mcp" else ""
+                    yield _Used(turn, use.name, server, arguments, _HEADER.sub("", result), use.ok is False)
 
 
 def _keep_text(use: ToolUse, arguments: object, result: str, overwrites: Sequence[Overwrite]) -> None:
@@ -117,7 +122,7 @@ def _as_hosts_write(name: str) -> str:
 def _script(used: _Used) -> str:
     if used.name == "exec" and isinstance(used.arguments, str):
         return "; " + used.arguments.replace('"', " ")  # Codex's JavaScript, which is only counted.
-    if "__" in used.name or not isinstance(used.arguments, dict):
+    if used.server or not isinstance(used.arguments, dict):
         return ""
     return shell_command(used.arguments)
 
