@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ from ..errors import InputError
 from ..files import STATE_FOLDER, state_folder, write_atomically
 from ..secrets import with_env_placeholders
 from ..settings import find_root
+from ..settings.quick_check import SCHEMAS
 
-_SCHEMAS = Path(__file__).parent.parent / "schemas"
 _SCHEMA_LINE = re.compile(rf"#:schema [./]*{re.escape(STATE_FOLDER)}/([\w-]+)\.schema\.json")
-_REFERENCE = re.compile(r'"\$ref": "(?:([\w-]+)\.json)?#?([^"]*)"')
+# These say which keys go together. Editors misread them, and pytest checks them anyway.
+_RULES = ("allOf", "dependentSchemas", "not", "if", "then", "else")
 
 
 def toml(value: object) -> str:
@@ -60,14 +62,14 @@ def schema_line(root: Path, folder: Path, schema: str = "economy") -> str:
 def restore_schema(text: str, folder: Path) -> None:
     """Make the copy that the first line of a file in `folder` names. git ignores it, so a new clone has none."""
     named = _SCHEMA_LINE.match(text)
-    if named and (_SCHEMAS / f"{named[1]}.json").is_file():
+    if named and (SCHEMAS / f"{named[1]}.json").is_file():
         _copy_schema(find_root(folder), named[1])
 
 
 def _copy_schema(root: Path, schema: str) -> Path:
     """Bring the project's copy of a schema up to date, if the project can be written to, and return its path."""
     copy = root / STATE_FOLDER / f"{schema}.schema.json"
-    content = json.dumps(_bundled(schema)).encode()
+    content = json.dumps(_for_editors({"$ref": f"{schema}.json"}, "")).encode()
     with suppress(InputError, OSError):
         if not copy.is_file() or copy.read_bytes() != content:
             state_folder(root)
@@ -75,20 +77,26 @@ def _copy_schema(root: Path, schema: str) -> Path:
     return copy
 
 
-def _bundled(schema: str) -> dict[str, Any]:
-    """Return a schema with every file that it refers to inside it, so that an editor has only one to find."""
-    files: dict[str, Any] = {}
-    wanted = [schema]
+def _for_editors(node: Any, file: str) -> Any:
+    """Return a part of `schemas/<file>` with each reference replaced by its target, and without `_RULES`."""
+    if not isinstance(node, dict):
+        return node
+    schema = {}
+    if "$ref" in node:
+        target_file, _, pointer = node["$ref"].partition("#")
+        target = _schema_file(target_file or file)
+        for key in pointer.split("/")[1:]:
+            target = target[key]
+        schema = _for_editors(target, target_file or file)
+        schema.pop("$schema", None)
+    for key, value in node.items():
+        if key not in ("$ref", "$defs", *_RULES):
+            schema[key] = _for_editors(value, file)
+    if schema.get("type") == "object":
+        schema.setdefault("additionalProperties", True)  # Tombi takes it to be false.
+    return schema
 
-    def inward(reference: re.Match[str]) -> str:
-        target = reference[1] or name
-        wanted.append(target)
-        return f'"$ref": "#/$defs/{target}{reference[2]}"'
 
-    while wanted:
-        name = wanted.pop()
-        if name not in files:
-            text = (_SCHEMAS / f"{name}.json").read_text(encoding="utf-8")
-            files[name] = json.loads(_REFERENCE.sub(inward, text))
-            dialect = files[name].pop("$schema")
-    return {"$schema": dialect, **files[schema], "$defs": files}
+@cache
+def _schema_file(name: str) -> Any:
+    return json.loads((SCHEMAS / name).read_bytes())

@@ -54,9 +54,7 @@ def check_scale(
     if problem := _problem(points, cuts, definition, unbounded):
         recorder.refuse(name)
         raise CheckFailed(escape_controls(f"{name} {problem}"))
-    scope: dict[str, Any] = {"sizes": list(sizes or _SIZES)}
-    if sizes is None:
-        scope["sizes"].append(_LARGEST)
+    scope: dict[str, Any] = {"sizes": list(sizes or (*_SIZES, _LARGEST))}
     if unbounded:
         scope["unbounded"] = True
     caps = declared_caps(options)

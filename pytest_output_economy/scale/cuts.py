@@ -13,6 +13,8 @@ from ..recorder import Recorder
 from ..wording import count
 from .growth import Point, is_bounded
 
+_TITLES = {"claude-code": "Claude Code", "codex": "Codex", "gemini-cli": "Gemini CLI"}
+
 
 class HostCut(NamedTuple):
     host: str
@@ -39,7 +41,8 @@ def host_cuts(recorder: Recorder, name: str, points: Sequence[Point]) -> list[Ho
                 figures.append(max([size(text) for _, text in shown_texts(host.host, measurement)], default=0))
             if figures[-1]:
                 items = _items_at(limit.most, points, figures)
-                limits.append(HostCut(_title(host.name), items, limit.most * points[-1].bytes // figures[-1]))
+                title = _TITLES.get(host.name, host.name)
+                limits.append(HostCut(title, items, limit.most * points[-1].bytes // figures[-1]))
         if limits:
             cuts.append(min(limits, key=lambda cut: cut.bytes))
     return cuts
@@ -67,7 +70,3 @@ def _items_at(most: int, points: Sequence[Point], figures: Sequence[int]) -> int
     per_item = (figures[end] - figures[end - 1]) / (points[end].items - points[end - 1].items)
     items = points[end - 1].items + (most - figures[end - 1]) / per_item
     return round(float(f"{items:.2g}"))
-
-
-def _title(host: str) -> str:
-    return host.replace("-", " ").title().replace(" Cli", " CLI")

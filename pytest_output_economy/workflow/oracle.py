@@ -61,7 +61,10 @@ class Step:
         check_selector(selector)
         value = self._output.first(selector)
         if value is None:
-            raise CheckFailed(f"nothing in the output of the step {self.name!r} matches {selector}")
+            raise CheckFailed(
+                f"nothing in the output of the step {self.name!r} matches {selector}, so the agent has no such ref to "
+                "pass on. Restore the ref, or correct the selector."
+            )
         return value
 
 

@@ -63,17 +63,18 @@ def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str]) -> 
         # Without this, a reply that lists every ref would pass.
         forbid = (_any_of(others), *forbid)
     task = wording.task or f"Do the next step, {step.name!r}, with the refs it needs. If none fits, reply OBSERVE."
-    return Question(
-        step.name,
-        shown,
-        task,
-        expect=(*(_any_of([ref]) for ref in used), *wording.expect),
-        forbid=forbid,
-        scrubbed=HIDDEN in used or any(use.source and ref not in shown for ref, use in used.items()),
-    )
+    expect = [_any_of([ref]) for ref in used]
+    surfaced = [ref for ref, use in used.items() if use.source]
+    scrubbed = HIDDEN in used or any(ref not in shown for ref in surfaced)
+    return Question(step.name, shown, task, (*expect, *wording.expect), forbid, scrubbed)
 
 
 def _any_of(refs: list[str]) -> str:
     """The regex for these canonical refs, each whole and in any of its forms."""
-    forms = (rf"{ref}(?:~s\d+)?" if _ELEMENT.fullmatch(ref) else re.escape(ref) for ref in refs)
+    forms = []
+    for ref in refs:
+        if _ELEMENT.fullmatch(ref):
+            forms.append(rf"{ref}(?:~s\d+)?")
+        else:
+            forms.append(re.escape(ref))
     return rf"(?<![\w-])(?:{'|'.join(forms)})(?![\w-])"

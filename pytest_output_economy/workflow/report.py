@@ -23,10 +23,13 @@ def _table(workflow: dict[str, Any]) -> Table:
         count(workflow["fallbacks"], "fallback"),
         f"{count(workflow['bytes'], 'byte')} ({workflow['replayed_bytes']:,} replayed)",
     ]
+    rows: list[tuple[str | int, ...]] = []
+    for step in workflow["steps"]:
+        rows += _rows(step)
     return Table(
         title=f"workflow.{workflow['name']}: {', '.join(figures)}",
         columns=("step", "bytes", "uses", "surfaced by"),
-        rows=tuple(row for step in workflow["steps"] for row in _rows(step)),
+        rows=tuple(rows),
         note="" if workflow["session_preserved"] else "The session is not preserved.",
     )
 
@@ -37,6 +40,10 @@ def _rows(step: dict[str, Any]) -> Iterator[tuple[str | int, ...]]:
     cells = [(use["ref"], use["source"] or f"FALLBACK: {use['gap']}") for use in uses[:_MOST_USES]]
     if len(uses) > _MOST_USES:
         cells.append((f"{len(uses) - _MOST_USES:,} more", ""))
+    name = step["name"]
+    if step["retry_of"]:
+        name += f" (retries {step['retry_of']})"
     first, *others = cells or [("", "")]
-    yield step["name"] + (f" (retries {step['retry_of']})" if step["retry_of"] else ""), step["bytes"], *first
-    yield from (("", "", *other) for other in others)
+    yield name, step["bytes"], *first
+    for other in others:
+        yield "", "", *other
