@@ -11,7 +11,7 @@ def rows(n):
 
 
 def page(n):
-    return {"items": rows(n)[:50], "total": n}
+    return {"items": rows(n)[:10], "total": n}
 """
 SCALE = "def test_it(output_economy): output_economy.scale('a', {function}, sizes={sizes}, unbounded={unbounded})"
 CHECKS = "def test_it(output_economy): [output_economy.check(str(n), {function}(n)) for n in {sizes}]"

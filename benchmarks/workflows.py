@@ -126,8 +126,9 @@ def transcript(calls: int) -> str:
 def record_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     server = [sys.executable, "-c", SERVER]
     record = [COMMAND, "record", "--name", "w"]
-    for calls in (5, 50, 500):
-        through, direct = round_trip([*record, "--", *server], calls, folder), round_trip(server, calls, folder)
+    for calls in (20, 200, 2000):
+        through = min(round_trip([*record, "--", *server], calls, folder) for _ in range(ROUNDS))
+        direct = min(round_trip(server, calls, folder) for _ in range(ROUNDS))
         case = f"live, {calls:,} calls: ms for the median call"
         yield case, f"{through:.3f}", "the server alone", f"{direct:.3f}", f"{through / direct:.2f}"
         (folder / "s.jsonl").write_text(transcript(calls))

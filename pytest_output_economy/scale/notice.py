@@ -12,23 +12,27 @@ from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.selectors import select
 from .growth import Point
 
+# A cursor, a flag or a hint, as `name: value` in JSON or in text.
 _FIELD = re.compile(
     r"""
     (?<![a-z_-]) (?P<name> [a-z_-]{0,20}
       (?: cursor | next | more | truncat | omitted | remaining | partial | complete | capped | limited | last_?page
-        | is_?last | total_?pages | continuation | page_?token | hint | warning )
+        | is_?last | pages | page_?count | continuation | page_?token | marker | after | last_?evaluated
+        | hint | warning )
     [a-z_-]{0,20} )
-    ["']? [ ]? [:=] [ ]* (?P<value> [^\n,}]{0,200} )
+    ["']? [ ]? [:=] [ ]* (?P<value> (?:\{\s*)? [^\n,}]{0,200} )
     """,
     re.VERBOSE,
 )
+# "Showing 20 results" is not among these, since there may be no more than that.
 _PROSE = re.compile(
     r"""
-    \b\d[\d,]*[ ](?:more|other|further|additional|remaining|hidden)\b
+    \b\d[\d,]*[ ](?:more|other|further|additional|remaining|hidden|[a-z]+[ ](?:skipped|hidden|elided|left[ ]out))\b
+    | \b(?:refine|narrow)[ ](?:your|the)\b
     | \b(?:truncated|omitted|not[ ]shown|next[ ]page|has[ ]more|limit[ ]reached|too[ ]many)\b
     | \bmore[ ](?:\w+[ ]){0,2}(?:available|remain|exist)
     | \bmore[ ](?:results|items|rows|matches|entries|pages)\b
-    | \b(?:showing|first|last|latest|newest|top|limited[ ]to|capped[ ]at)[ ]\d+ | \bpage[ ]\d+[ ]?(?:of|/)[ ]?\d+
+    | \b(?:first|last|latest|newest|top|limited[ ]to|capped[ ]at)[ ]\d+ | \bpage[ ]\d+[ ]?(?:of|/)[ ]?\d+
     | --(?:cursor|page|offset|after)[ =]\S+
     """,
     re.VERBOSE,

@@ -81,6 +81,10 @@ def test_bounded_means_that_the_last_step_adds_under_a_quarter(scale, last, pass
         lambda n: lines(n) + (f"... and {n - 20} more" if n > 20 else ""),
         lambda n: lines(n) + ("hint: Narrow the search." if n > 20 else ""),
         lambda n: f"{n} issues are open.",
+        lambda n: {"items": rows(n)[:20], "pages": n // 20 + 1},
+        lambda n: {"items": rows(n)[:20], "after": "t3_x" if n > 20 else None},
+        lambda n: json.dumps({"items": rows(n)[:20], "next": {"page": 2} if n > 20 else {}}, indent=2),
+        lambda n: lines(n) + (f"[{n - 20} lines skipped]" if n > 20 else ""),
     ],
 )
 def test_a_cap_that_says_so_passes(scale, recorder, function):
@@ -97,6 +101,8 @@ def test_a_cap_that_says_so_passes(scale, recorder, function):
         lambda n: {"items": rows(n)[:20], "nextCursor": None, "has_more": False},
         lambda n: {"items": rows(min(n, 20)), "limit": 1000},
         lambda n: {"ids": list(range(n, 0, -1))[:20]},
+        lambda n: f"Showing {min(n, 20)} issues\n{lines(n)}",
+        lambda n: json.dumps({"items": rows(n)[:20], "next": {}}, indent=2),
         lambda n: f"{lines(n)}hint: Pass --all for closed ones.",
     ],
 )

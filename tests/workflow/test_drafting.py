@@ -85,6 +85,12 @@ def test_a_coincidence_an_enum_or_an_echo_stays_a_literal(asked, result, argumen
     assert draft(("a", asked, result), ("b", arguments, ""), tools=tools)[1].arguments == arguments
 
 
+def test_a_secret_key_is_masked_and_its_step_held_back():
+    [step] = draft(("grant", {"scopes": {"ghp_" + "madeUp01" * 4: "read"}}, ""))
+    assert step.arguments == {"scopes": {"***": "read"}}
+    assert "secret" in step.held_back
+
+
 def test_a_read_of_what_a_write_made_is_held_back_with_it():
     tools = {"read": {"annotations": {"readOnlyHint": True}}}
     calls = [

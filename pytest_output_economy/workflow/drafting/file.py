@@ -76,7 +76,7 @@ class WorkflowFile:
             advice = "" if self._destination.writes else " To replay calls that may write, give --writes."
             yield f"Commented out: {wording.listing(held_back)}.{advice}"
         if self._variables:
-            yield f"It holds no secrets. To replay it, set: {wording.listing(list(self._variables.values()))}."
+            yield f"Variables stand in for its secrets. To replay it, set: {wording.listing(list(self._variables.values()))}."
         if len(held_back) < len(steps):
             yield "Next: pytest --output-economy-update"
 

@@ -14,7 +14,7 @@ from ...metrics.document import REF_KEYS
 from ...metrics.facts import find_refs
 from ...metrics.refs import canonical_ref
 from ...metrics.sample import Sample
-from ...secrets import is_secret_name, mask
+from ...secrets import is_secret_name, mask, mask_name
 from ..declared import BRACE
 from ..recovery import DEFAULT_RECOVERY, recovery_gaps
 from .calls import Place, RecordedCall, Recording, snake_case
@@ -161,9 +161,7 @@ class _Drafter:
     def _written(self, step: StepDraft, value: Any, place: Place) -> Any:
         """Return an argument as the file has it."""
         if isinstance(value, dict):
-            # TOML has no null, and to nearly every tool a null argument is an absent one.
-            members = {key: item for key, item in value.items() if item is not None}
-            return {key: self._written(step, item, (*place, key)) for key, item in members.items()}
+            return self._written_members(step, value, place)
         if isinstance(value, list):
             return [self._written(step, item, (*place, index)) for index, item in enumerate(value)]
         if value is None:
@@ -179,6 +177,17 @@ class _Drafter:
         if isinstance(value, int) and not is_secret_name(name):
             return value
         return self._with_placeholders(step, str(value), name)
+
+    def _written_members(self, step: StepDraft, members: dict[str, Any], place: Place) -> dict[str, Any]:
+        written = {}
+        for key, item in members.items():
+            if item is None:
+                continue  # TOML has no null, and to nearly every tool a null argument is an absent one.
+            masked = mask_name(key)
+            if masked != key:
+                step.held_back = "one of its keys is a secret, which no variable can stand for"
+            written[masked] = self._written(step, item, (*place, key))
+        return written
 
     def _with_placeholders(self, step: StepDraft, text: str, name: str) -> str:
         """Trace the parts of a string: the ids in it, and what follows `--flag=` or the last slash of a path."""
