@@ -76,7 +76,8 @@ class WorkflowFile:
             advice = "" if self._destination.writes else " To replay calls that may write, give --writes."
             yield f"Commented out: {wording.listing(held_back)}.{advice}"
         if self._variables:
-            yield f"Variables stand in for its secrets. To replay it, set: {wording.listing(list(self._variables.values()))}."
+            variables = wording.listing(list(self._variables.values()))
+            yield f"Variables stand in for its secrets. To replay it, set: {variables}."
         if len(held_back) < len(steps):
             yield "Next: pytest --output-economy-update"
 
