@@ -1,5 +1,6 @@
 """The examples that gate real tools. Each baseline is made here, so a tool's next release breaks nothing."""
 
+import re
 import shutil
 from importlib import metadata
 from pathlib import Path
@@ -30,4 +31,4 @@ def test_two_checkouts_give_the_same_baseline(project, example, surface):
         baselines.add(checkout.read(BASELINE))
     if has_pinned_releases(example):
         baselines.add((EXAMPLES / example / BASELINE).read_text(encoding="utf-8"))
-    assert len(baselines) == 1
+    assert len({re.sub('"recorded_on": "[^"]*"', "", text) for text in baselines}) == 1

@@ -7,6 +7,7 @@ import pytest
 
 from ..declared.kinds import run_declared
 from ..declared.reading import DeclaredTest, declared_tests
+from ..declared.writing import restore_schema
 from ..errors import CannotJudge, InputError, OutputEconomyError
 from ..files import read_text
 from ..wording import escape_controls
@@ -16,7 +17,9 @@ from .recording import recorder_of
 class EconomyFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            tests = declared_tests(read_text(self.path, self.nodeid), self.nodeid)
+            text = read_text(self.path, self.nodeid)
+            restore_schema(text, self.path.parent)
+            tests = declared_tests(text, self.nodeid)
         except InputError as error:
             self.config.pluginmanager.register(_ExitAsUsageError())
             raise self.CollectError(escape_controls(str(error))) from None

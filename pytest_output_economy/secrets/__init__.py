@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 
-from .environment import is_secret_variable, secret_spellings, treat_as_secret
+from .environment import hiding, is_secret_variable, secret_spellings, treat_as_secret
 from .forms import LONGEST, Secret, find_by_form, occurrences
 from .labels import find_by_label
 from .looks import is_ordinary
@@ -20,6 +20,7 @@ __all__ = [
     "Secret",
     "find_secrets",
     "has_secret",
+    "hiding",
     "is_secret_name",
     "mask",
     "mask_json",

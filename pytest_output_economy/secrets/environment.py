@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
@@ -14,6 +16,7 @@ _PATH_STARTS = ("/", "~/", "./", "../", "C:\\")
 
 # Like the environment itself, this belongs to the process: a message far from an entry may quote what it read.
 _declared: set[str] = set()
+_hidden: ContextVar[tuple[str, ...]] = ContextVar("hidden", default=())
 
 
 def treat_as_secret(name: str) -> None:
@@ -22,6 +25,16 @@ def treat_as_secret(name: str) -> None:
     For a variable that a project reads on purpose. It may as well hold a region or a path, which stay readable.
     """
     _declared.add(name)
+
+
+@contextmanager
+def hiding(values: Iterable[str]) -> Iterator[None]:
+    """Within the block, mask the `values` too, as if a variable held each."""
+    token = _hidden.set(tuple(values))
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
 
 
 def is_secret_variable(name: str, value: str) -> bool:
@@ -35,7 +48,7 @@ def is_secret_variable(name: str, value: str) -> bool:
 
 def secret_spellings(environment: Mapping[str, str]) -> dict[str, str]:
     """Return each way in which a secret of `environment` may be printed, with the name of its variable."""
-    names = {}
+    names = dict.fromkeys(_hidden.get(), "")
     for name in environment:
         if is_secret_name(name) or name in _declared or name.endswith(_URL_NAMES):
             for spelling in _spellings(name, environment[name], name in _declared):
