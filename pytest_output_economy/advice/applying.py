@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..metrics.definition import Definition
 from ..metrics.mcp import mcp_sample
 from ..metrics.sample import Kind, Part, Sample
@@ -23,11 +25,15 @@ def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, 
     """
     holder = [parse_container(text)]
     sample = mcp_sample(holder[0])
+    fixes = [*LOSSLESS, PREFIXES] if prefixes else LOSSLESS
     if sample is None:
-        return _fixed_parts([Part(text)], "output", None, definition, tokenizer, prefixes)[0]
+        return join_pieces(Cutter(Sample.of_text(text), definition, tokenizer).cut(fixes).pieces)[0]
     unfixed = as_json(holder[0])
     places = _places(holder, sample.kind)
-    texts = _fixed_parts([part for part, _ in places], sample.kind, sample.failed, definition, tokenizer, prefixes)
+    if not places:
+        return text
+    cutter = Cutter(replace(sample, parts=tuple(part for part, _ in places)), definition, tokenizer)
+    texts = join_pieces(cutter.cut(fixes).pieces)
     # From the end, so that dropping a block moves none that is still to come.
     for number, (part, (container, key)) in reversed(list(enumerate(places))):
         if number not in texts:
@@ -41,17 +47,19 @@ def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, 
     return fixed + "\n" if text.endswith("\n") else fixed
 
 
-def _fixed_parts(
-    parts: list[Part],
-    kind: Kind,
-    failed: bool | None,
-    definition: Definition,
-    tokenizer: Tokenizer | None,
-    prefixes: bool,
-) -> dict[int, str]:
-    cutter = Cutter(Sample(tuple(parts), kind, failed), definition, tokenizer)
-    fixes = [*LOSSLESS, PREFIXES] if prefixes else LOSSLESS
-    return join_pieces(cutter.cut(fixes).pieces)
+def output_text(sample: Sample) -> str:
+    """Return a saved sample in the form that `apply_fixes` takes. Samples hold no envelope and no media."""
+    if sample.kind != "result":
+        return "".join(as_json(part.content) + "\n" if part.is_json else part.content for part in sample.parts)
+    result: dict[str, Any] = {"content": []}
+    for part in sample.parts:
+        if part.label == "error":
+            return as_json({"jsonrpc": "2.0", "error": part.content}) + "\n"
+        if part.label == "structured":
+            result["structuredContent"] = part.content
+        else:
+            result["content"].append(part.content if part.is_json else {"type": "text", "text": part.content})
+    return as_json(result) + "\n"
 
 
 def _places(holder: list[Any], kind: Kind) -> list[tuple[Part, _Place]]:

@@ -31,7 +31,11 @@ COMPACTING = (
     Fix("escapes", "Write characters in place of \\u escapes", for_text(json=text_waste.without_escapes)),
 )
 LOSSLESS = (
-    Fix("wrapped-text", "Drop the structuredContent that only wraps the text", result_waste.without_wrapped_text),
+    Fix(
+        "wrapped-text",
+        "Drop the structuredContent that only wraps the text, and its outputSchema",
+        result_waste.without_wrapped_text,
+    ),
     Fix("colour", "Turn colour off", text_waste.without_colour),
     *COMPACTING,
     Fix("strings", "Nest JSON as a value, not inside a string", for_values(result_waste.without_json_strings), True),

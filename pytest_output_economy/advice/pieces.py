@@ -8,7 +8,8 @@ import msgspec
 
 from ..metrics.columns import encode
 from ..metrics.forms.parse import find_values
-from ..metrics.sample import Kind, Part
+from ..metrics.mcp import mcp_sample
+from ..metrics.sample import Part, Sample
 
 #: No fix touches a piece that is "opaque".
 Form = Literal["text", "json", "repr", "tools", "opaque"]
@@ -16,7 +17,6 @@ Form = Literal["text", "json", "repr", "tools", "opaque"]
 Cost = Callable[[str], int]
 
 _REPR_START = re.compile(r"[\[{(\s]++'")
-_OPAQUE_LABELS = ("block", "error")
 
 #: Decode JSON, and keep each fraction as it is written: a float would round a long one.
 decode_exactly = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
@@ -33,18 +33,12 @@ class Piece(NamedTuple):
 Rewrite = Callable[[list[Piece], Cost], list[Piece]]
 
 
-def split_parts(parts: Iterable[Part], kind: Kind) -> list[Piece]:
-    """Return the pieces of an output of this kind. The content of each part is text."""
+def split_sample(sample: Sample) -> list[Piece]:
+    """Return the pieces of an output. The content of each of its parts is text."""
     pieces = []
-    for number, part in enumerate(parts):
-        if kind == "tools":
-            pieces.append(Piece(part.content, "tools", number, part.label))
-        elif part.label in _OPAQUE_LABELS:
-            pieces.append(Piece(part.content, "opaque", number, part.label))
-        elif part.is_json:
-            pieces.append(Piece(part.content, "json", number, part.label))
-        else:
-            pieces += split_text(Piece(part.content, "text", number, part.label))
+    for number, part in enumerate(sample.parts):
+        piece = Piece(part.content, _form_of_part(part, sample), number, part.label)
+        pieces += split_text(piece) if piece.form == "text" else [piece]
     return pieces
 
 
@@ -118,6 +112,19 @@ def for_values(change: Callable[[Any, Cost], Any]) -> Rewrite:
         return rewritten
 
     return rewrite
+
+
+def _form_of_part(part: Part, sample: Sample) -> Form:
+    if sample.kind == "tools":
+        return "tools"
+    if not part.is_json:
+        return "text"
+    # MCP prescribes the form of its other lists, blocks and messages, so no server could send them as a table.
+    if sample.list_kind or part.label in ("block", "error"):
+        return "opaque"
+    if sample.kind == "output" and mcp_sample(parse_container(part.content)):
+        return "opaque"
+    return "json"
 
 
 def _form_of(document: str) -> Form:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..hosts.table import HOSTS, ResultView
 from ..metrics.measurement import Measurement
 from ..metrics.table import OUTPUT_METRICS
 from ..report.tables import Table, table_lines
@@ -78,9 +79,7 @@ def _advice_lines(breakdown: Breakdown) -> list[str]:
     if breakdown.prefixes:
         lines += _saving_lines("then, with --apply --prefixes", [breakdown.prefixes], measurement)
     lines += _saving_lines("not applied, since each may take a waiver", breakdown.tradeoffs, measurement)
-    if any(each.kind in ("copy", "wrapped-text") for each in breakdown.waste + breakdown.tradeoffs):
-        lines.append(_copy_note())
-    return lines
+    return lines + _structured_notes(breakdown)
 
 
 def _saving_lines(title: str, savings: list[Waste], measurement: Measurement) -> list[str]:
@@ -94,8 +93,21 @@ def _saving_lines(title: str, savings: list[Waste], measurement: Measurement) ->
     return table_lines(Table(title, columns, tuple(rows)))
 
 
-def _copy_note() -> str:
-    return ""
+def _structured_notes(breakdown: Breakdown) -> list[str]:
+    """Say what a change to a result's `structuredContent` is worth, and what it takes."""
+    if not any(part.channel == "structured" for part in breakdown.measurement.parts):
+        return []
+    notes = []
+    kinds = {each.kind for each in breakdown.waste + breakdown.tradeoffs}
+    if kinds & {"copy", "wrapped-text"}:
+        known = [host.name for host in HOSTS.values() if host.result_view is not ResultView.UNKNOWN]
+        notes.append(
+            f"note: {listing(known)} each show the model one copy, so dropping the other saves no tokens there. "
+            "It does on a host that shows both."
+        )
+    if kinds & {"table", "nulls", "strings"} and "wrapped-text" not in kinds:
+        notes.append("note: if the tool has an outputSchema, that must allow the new form of its structuredContent.")
+    return notes
 
 
 def _recipes(breakdown: Breakdown) -> list[tuple[Waste, Recipe]]:

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from ..metrics.forms.parse import read_values
-from .pieces import Cost, Piece, as_json, decode_exactly, join_pieces, parse_container
+from ..metrics.views import wraps_text
+from .pieces import Cost, Piece, as_json, join_pieces, parse_container
 
 
 def without_reprs(pieces: list[Piece], cost: Cost) -> list[Piece]:
@@ -37,31 +38,32 @@ def without_json_strings(value: Any, cost: Cost) -> Any:
 
 def without_wrapped_text(pieces: list[Piece], cost: Cost) -> list[Piece]:
     """Drop a `structuredContent` whose only member is the text again. Its output schema says nothing either."""
-    members = _wrapped(_structured(pieces))
-    if members and members == _text_blocks(pieces):
+    if _is_wrapped_string(_structured(pieces), _text_blocks(pieces)):
         return _without_structured(pieces)
     return pieces
 
 
 def without_copy(pieces: list[Piece], cost: Cost) -> list[Piece]:
-    """Drop a `structuredContent` whose data the text blocks also hold."""
-    structured = _structured(pieces)
-    blocks = _text_blocks(pieces)
-    if structured is None or not blocks or _wrapped(structured) == blocks:
+    """Drop any other `structuredContent` whose data the text blocks also hold. Its output schema has fields to lose."""
+    structured, blocks = _structured(pieces), _text_blocks(pieces)
+    if structured is None or _is_wrapped_string(structured, blocks):
         return pieces
-    # SDKs wrap a value that is no object in one member, and give each item of a list a block.
-    values = [_value_of(block) for block in blocks]
-    copies = [*blocks, *values, blocks, values]
-    for payload in (structured, *_wrapped(structured)):
-        if payload in copies:
+    if wraps_text(structured, blocks):
+        return _without_structured(pieces)
+    for block in blocks:
+        if structured in read_values(block):
             return _without_structured(pieces)
     return pieces
+
+
+def _is_wrapped_string(structured: Any, blocks: list[str]) -> bool:
+    return wraps_text(structured, blocks) and all(isinstance(member, str) for member in structured.values())
 
 
 def _structured(pieces: list[Piece]) -> Any:
     for piece in pieces:
         if piece.label == "structured":
-            return decode_exactly(piece.text)
+            return json.loads(piece.text)
     return None
 
 
@@ -69,18 +71,5 @@ def _without_structured(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece.label != "structured"]
 
 
-def _wrapped(structured: Any) -> list[Any]:
-    if isinstance(structured, dict) and len(structured) == 1:
-        return list(structured.values())
-    return []
-
-
 def _text_blocks(pieces: list[Piece]) -> list[str]:
     return list(join_pieces(piece for piece in pieces if piece.label == "text").values())
-
-
-def _value_of(text: str) -> Any:
-    try:
-        return decode_exactly(text)
-    except (ValueError, RecursionError):
-        return text

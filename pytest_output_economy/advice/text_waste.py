@@ -15,9 +15,9 @@ _LATER_NULL = re.compile(rf",{_NULL_MEMBER}|({_STRING})")
 _FIRST_NULL = re.compile(rf"(\{{){_NULL_MEMBER}\s*+,?|({_STRING})")
 _ESCAPES = re.compile(r"\\\\|((?:\\u[0-9a-fA-F]{4})++)")
 _ESCAPED_COLOUR = re.compile(r"(\\\\)|\\u001[bB]\[[0-9;:]*m")
-# Spaces in quotes are data, so a quote is put back whole, to its end or its line's.
-_GAP = re.compile(r"""("(?:[^"\\\n]++|\\.)*+"?|'(?<!\w')[^'\n]*+'?)|(?<=\S)(  ) ++""")
-_BLANK_LINES = re.compile(r"\n{3,}")
+_GAP = re.compile(r"(?<=\S) {2,}+(?=\S)")
+_BLANK_LINES = re.compile(r"\n{4,}")
+_DIFF_HUNK = re.compile(r"^@@+ -\d", re.MULTILINE)
 # It starts a word, and never at the letter of an escape such as \n.
 _BASE64 = re.compile(r"(?:(?<![\w+/\\-])|(?<=\\n))[\w+/-]{200,}+={0,2}", re.ASCII)
 
@@ -53,9 +53,28 @@ def without_colour(pieces: list[Piece], cost: Cost) -> list[Piece]:
 
 
 def without_padding(text: str) -> str:
-    """Indentation stays, since it often has meaning, and so do two spaces between columns."""
+    """Trim line ends, runs of blank lines, and the gaps that line up columns. In a diff, every space is data."""
+    if _DIFF_HUNK.search(text):
+        return text
     trimmed = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    return _BLANK_LINES.sub("\n\n", _only_groups(_GAP, trimmed))
+    paragraphs = _BLANK_LINES.sub("\n\n", trimmed).split("\n\n")
+    return "\n\n".join([_GAP.sub("  ", each) if _is_aligned(each) else each for each in paragraphs])
+
+
+def _is_aligned(paragraph: str) -> bool:
+    """Whether its gaps only pad cells to one width.
+
+    Any other gap may mean something: an empty cell, the indentation after a line number, or the place of a caret.
+    """
+    lines = paragraph.strip("\n").split("\n")
+    if all(line.startswith("|") and line.endswith("|") for line in lines):
+        return True
+    starts, ends = set(), set()
+    for line in lines:
+        if gaps := list(_GAP.finditer(line)):
+            starts.add(tuple(gap.start() for gap in gaps))
+            ends.add(tuple(gap.end() for gap in gaps))
+    return len(ends) == 1 and len(starts) > 1
 
 
 def without_base64(text: str) -> str:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import msgspec
 
 from ..errors import MeasureError
+from ..gate.changes import compare
+from ..gate.entry import entry_of
 from ..gate.losses import losses_between
 from ..metrics.definition import Definition
 from ..metrics.measurement import Measurement
@@ -16,7 +18,7 @@ from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.sample import Sample
 from ..metrics.tokens import Tokenizer
 from .fixes import COMPACTING, LOSSLESS, Fix
-from .pieces import Piece, join_pieces, split_parts
+from .pieces import Piece, join_pieces, split_sample
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +49,12 @@ class Cutter:
         self._sample = sample
         self._definition = replace(definition, scrub=())  # Scrubbing is done, or else not wanted.
         self._tokenizer = tokenizer
-        self.original = self._version(split_parts(sample.parts, sample.kind))
+        self.original = self._version(split_sample(sample))
 
     @classmethod
     def of(cls, measurement: Measurement, tokenizer: Tokenizer | None = None) -> "Cutter":
         """Return the cutter of a measured output."""
-        sample = Sample(measurement.parts, measurement.kind, measurement.failed, measurement.media)
+        sample = Sample(measurement.parts, measurement.kind, measurement.failed, measurement.media, measurement.list_kind)
         return cls(sample, measurement.definition, tokenizer)
 
     def attempt(self, fix: Fix, version: Version) -> Version:
@@ -75,22 +77,24 @@ class Cutter:
         version = start
         for fix in fixes:
             version = self.attempt(fix, version)
-        if version is start or self.is_lossless(version):
+        if version is start or self.passes_gate(version):
             return version
         # Losses are rare and slow to look for, so only now is each fix checked by itself.
         version = start
         for fix in fixes:
             fixed = self.attempt(fix, version)
-            if fixed is not version and self.is_lossless(fixed):
+            if fixed is not version and self.passes_gate(fixed):
                 version = fixed
         return version
 
-    def is_lossless(self, version: Version) -> bool:
+    def passes_gate(self, version: Version) -> bool:
         """Whether the gate would take this version in place of the output, with no waiver."""
         try:
-            return not losses_between(self._measured_original, self._measure(version))
+            before, after = self._measured_original, self._measure(version)
         except MeasureError:  # As when a string's JSON, once nested, is past the limit of depth.
             return False
+        rises = list(compare(entry_of(before), entry_of(after), ceilings_only=True))
+        return not rises and not losses_between(before, after)
 
     def start_for(self, fix: Fix) -> Version:
         """Return the version from which a fix's own saving is counted."""
@@ -140,7 +144,7 @@ def find_waste(cutter: Cutter, most: int | None = None) -> list[Waste]:
     attempts.sort(key=lambda attempt: attempt[2].cost - attempt[1].cost)
     found: list[Waste] = []
     for fix, before, after in attempts:
-        if len(found) != most and cutter.is_lossless(after):
+        if len(found) != most and cutter.passes_gate(after):
             found.append(cutter.saving(fix.kind, fix.phrase, before, after))
     return found
 

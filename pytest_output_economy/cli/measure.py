@@ -7,13 +7,14 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..advice.applying import apply_fixes
+from ..advice.applying import apply_fixes, output_text
 from ..advice.breakdown import break_down
 from ..advice.pieces import as_json
 from ..advice.recipes import Recipe
 from ..advice.report import measured_data, measured_lines
 from ..errors import InputError, MeasureError
 from ..files import decode
+from ..gate.samples import parse_sample, read_sample
 from ..hosts.limits import fit, hosts_for, unscrubbed
 from ..hosts.table import CHANNELS
 from ..metrics.columns import MAX_BYTES, TOO_LARGE
@@ -58,10 +59,12 @@ def command(
 ) -> None:
     """Measure FILE, or standard input for -, and show its largest parts and its waste.
 
-    An MCP result or tool list is measured as the model gets it, and anything else as it is written.
+    An MCP result, a tool list or a saved sample is measured as `check` would, and anything else as it is written.
     """
     if apply and (as_json or sdk or scrub or host_names or channel):
         raise InputError("--apply prints only the output. Drop --json, --sdk, --scrub, --host and --channel.")
+    if prefixes and not apply:
+        raise InputError("--prefixes goes with --apply.")
     settings = load(Path.cwd())
     hosts = hosts_for(settings, host_names)
     tokenizer = load_tokenizer(tokenizer_name, Path.cwd()) if tokenizer_name else report_tokenizer(settings)
@@ -71,10 +74,11 @@ def command(
     placeholders = placeholders_for(settings.root, Path.home())
     source, text, instructions = _read_server(words) if mcp else _read_file(words)
     try:
+        saved = _saved_sample(text)
         if apply:
-            _print_output(apply_fixes(text, definition, tokenizer, prefixes))
+            _print_output(apply_fixes(output_text(saved) if saved else text, definition, tokenizer, prefixes))
             return
-        sample = _sample_of(text)
+        sample = saved or _sample_of(text)
         measurement = with_tokens(measure_sample(sample, definition, placeholders), tokenizer)
         found = fit(hosts, "", unscrubbed(sample, measurement, placeholders), limit_tokenizer, channel)
     except MeasureError as cause:
@@ -121,6 +125,15 @@ def _read_file(words: tuple[str, ...]) -> tuple[str, str, str]:
     if len(data) > MAX_BYTES:
         raise InputError(f"{source}: {TOO_LARGE}")
     return source, decode(data, source).replace("\r\n", "\n"), ""
+
+
+def _saved_sample(text: str) -> Sample | None:
+    if read_sample(text.partition("\n")[0]) is None:  # The title alone tells whether it is one.
+        return None
+    sample = parse_sample(text)
+    if sample is None:
+        raise MeasureError("this sample was edited. Restore it, or measure the output itself.")
+    return sample
 
 
 def _sample_of(text: str) -> Sample:

@@ -1,5 +1,6 @@
 """Exact token counts, from a named tokenizer. Nothing here estimates."""
 
+import sys
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -88,8 +89,12 @@ def _load_once(name: str, folder: Path) -> Tokenizer | str:
 def _toktok(name: str) -> Encode:
     import toktok  # type: ignore[import-untyped]
 
-    # It gives the count and not the tokens, and only their number is ever used.
-    return lambda text: range(toktok.batch_count([text], name, threads=1)[0])
+    def encode(text: str) -> Sized:
+        # With no limit this only counts, and spares each call the threads that `batch_count` sets up.
+        _, tokens = toktok.truncate(text, sys.maxsize, name)
+        return range(tokens)
+
+    return encode
 
 
 def _tiktoken(name: str) -> Encode:
