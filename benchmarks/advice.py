@@ -2,8 +2,9 @@
 
     python benchmarks/advice.py [FOLDER]
 
-FOLDER holds results, one JSON file each. Without it, made-up ones are used, which show only that the method works.
-The peers are gcf-python, toon-format and headroom-ai. One that is not installed is shown as unavailable.
+FOLDER holds results and tool lists, one JSON file each. Without it, the results are the example responses of at least
+1,000 bytes that botocore ships, and the time is measured too. The peers are gcf-python, toon-format and headroom-ai.
+One that is not installed is shown as unavailable.
 """
 
 import json
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,8 @@ from pytest_output_economy.metrics.mcp import mcp_sample
 from pytest_output_economy.metrics.tokens import load_tokenizer
 
 TOKENIZER = load_tokenizer("o200k_base", Path.cwd())
+# The command, as if the extra `tokens` were not installed.
+WITHOUT_EXTRA = "import sys; sys.modules['toktok'] = None; from pytest_output_economy.__main__ import main; main()"
 WORDS = ["cache", "deploy", "fails", "login", "slow", "retry", "queue", "index", "search", "upload"]
 
 
@@ -88,22 +92,43 @@ def tools(count: int) -> dict[str, Any]:
     return {"tools": [{"name": f"tool_{n}", "description": "  Find it.", "inputSchema": schema} for n in range(count)]}
 
 
-def read_results(folder: Path) -> dict[str, Any]:
-    """Of an MCP result, take the JSON in its first block, so that dropping a copy is not counted for us alone."""
-    results = {}
+def read_folder(folder: Path) -> tuple[list[Any], list[Any]]:
+    """Return the results and the tool lists.
+
+    Of an MCP result, take the JSON in its first block, so that dropping a copy is not counted for us alone.
+    """
+    results, lists = [], []
     for path in sorted(folder.glob("*.json")):
         value = json.loads(path.read_bytes())
         sample = mcp_sample(value)
-        results[path.stem] = json.loads(sample.parts[0].content) if sample and sample.kind == "result" else value
-    return results
+        if sample is None:
+            results.append(value)
+        elif sample.kind == "tools":
+            lists.append(sample.parts[0].content)
+        else:
+            results.append(json.loads(sample.parts[0].content))
+    return results, lists
 
 
-def saving_rows(results: dict[str, Any]) -> Iterator[tuple[str, ...]]:
-    before = [TOKENIZER.count(compact(value)) for value in results.values()]
+def botocore_examples() -> list[Any]:
+    package = find_spec("botocore")
+    if package is None or package.origin is None:
+        print("Skipped: the saving, since botocore is not installed.\n")
+        return []
+    responses = {}
+    for path in sorted(Path(package.origin).parent.glob("data/*/*/examples-1.json")):
+        for examples in json.loads(path.read_bytes())["examples"].values():
+            for example in examples:
+                responses[compact(example.get("output"))] = example.get("output")
+    return [response for text, response in responses.items() if len(text) >= 1_000]
+
+
+def saving_rows(values: list[Any], encoders: dict[str, Callable[[Any], str]]) -> Iterator[tuple[str, ...]]:
+    before = [TOKENIZER.count(compact(value)) for value in values]
     yield "compact JSON", f"{sum(before):,}", "", ""
-    for name, encode in ENCODERS.items():
+    for name, encode in encoders.items():
         try:
-            after = [TOKENIZER.count(encode(value)) for value in results.values()]
+            after = [TOKENIZER.count(encode(value)) for value in values]
         except ImportError:
             yield name, "unavailable", "", ""
             continue
@@ -111,20 +136,30 @@ def saving_rows(results: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield name, f"{sum(after):,}", f"{1 - sum(after) / sum(before):.1%}", str(larger)
 
 
-def time_rows(scratch: Path) -> Iterator[tuple[str, ...]]:
-    commands = {"ours": (COMMAND, "measure", "-", "--apply"), "peer": (sys.executable, "-m", "json.tool", "--compact")}
-    for make, counts in ((tools, (100, 1_000, 5_000)), (issues, (450, 4_500, 22_500))):
+def time_rows(scratch: Path) -> Iterator[list[str]]:
+    commands = {
+        "peer": (sys.executable, "-m", "json.tool", "--compact"),
+        "bytes": (sys.executable, "-c", WITHOUT_EXTRA, "measure", "-", "--apply"),
+        "tokens": (COMMAND, "measure", "-", "--apply"),
+    }
+    for make, counts in ((tools, (106, 1_060, 5_300)), (issues, (475, 4_700, 23_300))):
         for count in counts:
             data = compact(make(count)).encode()
             costs = best_of(3, {name: partial(cost_of, argv, scratch, stdin=data) for name, argv in commands.items()})
-            mine, peer = costs["ours"].cpu, costs["peer"].cpu
-            yield f"{len(data):,} bytes of {make.__name__}", f"{mine:.2f} s", f"{peer:.2f} s", f"{mine / peer:.1f}"
+            row = [f"{len(data):,} bytes of {make.__name__}"]
+            for cost in costs.values():
+                row.append(f"{cost.cpu:.2f} s ({cost.cpu / costs['peer'].cpu:.1f}x)")
+            yield row
 
 
 if __name__ == "__main__":
-    made_up = {"one": issues(1)[0], "page": issues(30), "many": {"items": issues(500)}}
-    inputs = read_results(Path(sys.argv[1])) if sys.argv[1:] else made_up
-    print_table((f"{len(inputs)} results", "Tokens", "Saved", "Made larger"), saving_rows(inputs))
+    results, lists = read_folder(Path(sys.argv[1])) if sys.argv[1:] else (botocore_examples(), [])
+    figures = ("Tokens", "Saved", "Made larger")
+    if results:
+        print_table((f"{len(results)} results", *figures), saving_rows(results, ENCODERS))
+    if lists:
+        print_table((f"{len(lists)} tool lists", *figures), saving_rows(lists, {"`--apply`": ours}))
     if not sys.argv[1:]:
         with tempfile.TemporaryDirectory() as name:
-            print_table(("`measure --apply` on", "CPU", "`json.tool --compact`", "Ratio"), time_rows(Path(name)))
+            columns = ("CPU time on", "`json.tool --compact`", "`--apply`, by bytes", "`--apply`, by tokens")
+            print_table(columns, time_rows(Path(name)))

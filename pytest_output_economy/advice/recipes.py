@@ -24,7 +24,9 @@ _FOR_RESULTS = {
     "wrapped-text": _ONLY_TEXT,
     "copy": _ONLY_TEXT,
     "colour": _alike("Give the command that you run NO_COLOR=1.", "Use stripVTControlCharacters from node:util."),
-    "repr": _alike("Return the value, and not str(value).", "Return JSON.stringify(value)."),
+    "repr": _alike(
+        'Return json.dumps(value, separators=(",", ":")), and not str(value).', "Return JSON.stringify(value)."
+    ),
     "spacing": _alike(
         'Return json.dumps(value, separators=(",", ":")).', "Return JSON.stringify(value), with no third argument."
     ),
@@ -34,12 +36,13 @@ _FOR_RESULTS = {
         "Return model.model_dump(exclude_none=True).", "Use JSON.stringify(value, (key, item) => item ?? undefined)."
     ),
     "table": _alike(
-        "Return shrink(rows), from pytest_output_economy.levers, and annotate the result as Any.",
+        "Return shrink(json.dumps(rows)), from pytest_output_economy.levers, and annotate the result as Any.",
         "Return {columns, rows: rows.map(row => columns.map(name => row[name]))}.",
     ),
     "padding": _alike("Join columns with two spaces, and not with ljust.", "Join columns, and do not padEnd them."),
     "prefixes": _alike(
-        "Return shrink(value, prefixes=True).", 'Send {prefixes: {$a: base}}, and url.replace(base, "$a") for each.'
+        "Return shrink(json.dumps(value), prefixes=True).",
+        'Send {prefixes: {$a: base}}, and url.replace(base, "$a") for each.',
     ),
 }
 _FOR_LISTS = {
@@ -77,7 +80,7 @@ _FOR_LISTS = {
     ),
     "annotations": _alike(
         "Give ToolAnnotations only the hints that differ from MCP's defaults.",
-        "Give annotations only the hints that differ from MCP's defaults. The SDK always adds execution.",
+        "Give only the hints that differ from MCP's defaults, and write registerTool(...).execution = undefined.",
     ),
     "doubled-titles": _alike(
         "Give title to @server.tool, and not to ToolAnnotations.", "Give title to registerTool, not to annotations."

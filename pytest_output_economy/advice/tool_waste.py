@@ -198,9 +198,7 @@ def _repeats_parameter(entry: str, parameters: dict[str, Any]) -> bool:
     named = _ENTRY_NAME.match(entry)
     if named is None:
         return False
-    if named[1] not in parameters:
-        return named[1] == "ctx"  # The Python SDKs pass this one themselves.
-    parameter = parameters[named[1]]
+    parameter = parameters.get(named[1])
     if not isinstance(parameter, dict) or not isinstance(parameter.get("description"), str):
         return False
     # Each term must come in the same order, since "a before b" does not say "b before a".

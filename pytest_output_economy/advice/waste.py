@@ -54,7 +54,9 @@ class Cutter:
     @classmethod
     def of(cls, measurement: Measurement, tokenizer: Tokenizer | None = None) -> "Cutter":
         """Return the cutter of a measured output."""
-        sample = Sample(measurement.parts, measurement.kind, measurement.failed, measurement.media, measurement.list_kind)
+        sample = Sample(
+            measurement.parts, measurement.kind, measurement.failed, measurement.media, measurement.list_kind
+        )
         return cls(sample, measurement.definition, tokenizer)
 
     def attempt(self, fix: Fix, version: Version) -> Version:
@@ -91,7 +93,8 @@ class Cutter:
         """Whether the gate would take this version in place of the output, with no waiver."""
         try:
             before, after = self._measured_original, self._measure(version)
-        except MeasureError:  # As when a string's JSON, once nested, is past the limit of depth.
+        except (MeasureError, msgspec.DecodeError):
+            # A string's JSON, once nested, may be too deep or hold too large a number.
             return False
         rises = list(compare(entry_of(before), entry_of(after), ceilings_only=True))
         return not rises and not losses_between(before, after)

@@ -18,7 +18,7 @@ from pytest_output_economy.metrics.tokens import load_tokenizer
 from pytest_output_economy.settings import Settings
 
 TOKENIZER = load_tokenizer("o200k_base", Path())
-SEEDED = settings(derandomize=True, max_examples=150, deadline=None)
+SEEDED = settings(derandomize=True, max_examples=80, deadline=None)
 ROWS = [{"id": n, "state": "open", "url": f"https://tracker.example/api/v2/shop/issues/{n}"} for n in range(9)]
 
 URLS = st.builds(

@@ -49,12 +49,21 @@ def giving(value, annotation=Any):
     return tool
 
 
-def waste_of(sdk, function, options, in_list):
+def output_of(sdk, function, options, in_list):
     server = sdk("test")
     server.tool(**options)(function)
     with connect(server) as client:
-        found = break_down(measure(client.tools() if in_list else client.call("tool")), None)
+        return measure(client.tools() if in_list else client.call("tool"))
+
+
+def kinds_in(output):
+    found = break_down(output, None)
     return {each.kind for each in [*found.waste, *found.tradeoffs, found.prefixes] if each}
+
+
+def assert_cured(kind, before, after):
+    assert kind in kinds_in(before) - kinds_in(after)
+    assert after.bytes < before.bytes
 
 
 DESCRIBED = Annotated[str, Field(description="The words to find")]
@@ -79,11 +88,11 @@ LISTS = [
         MCPServer,
         "padding",
         INDENTED,
-        {"description": "Find.\n    More."},
+        {"description": INDENTED.__doc__},
         INDENTED,
         {"description": inspect.getdoc(INDENTED)},
     ),
-    (FastMCP, "padding", INDENTED, {"description": "Find.\n    More."}, INDENTED, {}),
+    (FastMCP, "padding", INDENTED, {"description": INDENTED.__doc__}, INDENTED, {}),
 ]
 for sdk in BOTH:
     LISTS += [
@@ -103,36 +112,35 @@ for sdk in BOTH:
 
 @pytest.mark.parametrize(("sdk", "kind", "before", "options", "after", "new_options"), LISTS)
 def test_a_recipe_for_a_tool_list_works(sdk, kind, before, options, after, new_options):
-    assert kind in waste_of(sdk, before, options, in_list=True)
-    assert kind not in waste_of(sdk, after, new_options, in_list=True)
+    assert_cured(kind, output_of(sdk, before, options, in_list=True), output_of(sdk, after, new_options, in_list=True))
 
 
 @pytest.mark.parametrize("sdk", BOTH)
 @pytest.mark.parametrize(
     ("kind", "before", "after"),
     [
-        ("repr", str(ROWS), ROWS),
+        ("repr", str(ROWS), json.dumps(ROWS, separators=(",", ":"), ensure_ascii=False)),
         ("spacing", json.dumps(ROWS, indent=2), json.dumps(ROWS, separators=(",", ":"))),
         ("escapes", json.dumps(ROWS), json.dumps(ROWS, ensure_ascii=False)),
         ("strings", {"body": json.dumps(ROWS)}, {"body": ROWS}),
         ("nulls", Filter(state="open"), Filter(state="open").model_dump(exclude_none=True)),
-        ("table", ROWS, lambda: shrink(ROWS)),
-        ("prefixes", ROWS, lambda: shrink(ROWS, prefixes=True)),
+        ("table", ROWS, lambda: shrink(json.dumps(ROWS))),
+        ("prefixes", ROWS, lambda: shrink(json.dumps(ROWS), prefixes=True)),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 9 else "",
 )
 def test_a_recipe_for_a_result_works(sdk, kind, before, after):
-    assert kind in waste_of(sdk, giving(before), {}, in_list=False)
-    assert kind not in waste_of(sdk, giving(after() if callable(after) else after), {}, in_list=False)
+    after = after() if callable(after) else after
+    assert_cured(kind, *(output_of(sdk, giving(value), {}, in_list=False) for value in (before, after)))
 
 
 @pytest.mark.parametrize(
     ("sdk", "options"), [(MCPServer, {"structured_output": False}), (FastMCP, {"output_schema": None})]
 )
 def test_the_recipe_for_a_second_copy_works(sdk, options):
-    assert "wrapped-text" in waste_of(sdk, giving("found", str), {}, in_list=False)
-    assert "copy" in waste_of(sdk, giving(Filter(state="open"), Filter), {}, in_list=False)
-    assert not {"wrapped-text", "copy"} & waste_of(sdk, giving("found", str), options, in_list=False)
+    once = output_of(sdk, giving("found", str), options, in_list=False)
+    assert_cured("wrapped-text", output_of(sdk, giving("found", str), {}, in_list=False), once)
+    assert_cured("copy", output_of(sdk, giving(Filter(state="open"), Filter), {}, in_list=False), once)
 
 
 @pytest.mark.parametrize("fix", [*LOSSLESS, PREFIXES], ids=lambda fix: fix.kind)

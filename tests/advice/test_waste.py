@@ -6,7 +6,9 @@ import pytest
 
 from pytest_output_economy import measure
 from pytest_output_economy.advice.breakdown import break_down
-from pytest_output_economy.advice.waste import top_hint
+from pytest_output_economy.advice.fixes import Fix
+from pytest_output_economy.advice.pieces import for_text
+from pytest_output_economy.advice.waste import Cutter, top_hint
 from pytest_output_economy.metrics.tokens import Tokenizer
 
 ROWS = [{"id": number, "title": "Café 🙂", "owner": None} for number in range(3)]
@@ -88,7 +90,7 @@ def tool(schema, **members):
             "args",
             tool(
                 {"properties": {"q": {"description": "The words to find."}, "n": {"description": "How many"}}},
-                description="Find.\nArgs:\n  q (str): the words\n    to find\n  n: How many, up to 50\n  ctx: Context\n",
+                description="Find.\nArgs:\n  q (str): the words\n    to find\n  n: How many, up to 50\n",
             ),
             tool(
                 {"properties": {"q": {"description": "The words to find."}, "n": {"description": "How many"}}},
@@ -106,7 +108,8 @@ def tool(schema, **members):
         ("nulls", ROWS, without_nulls(ROWS)),
         ("colour", "\x1b[1;31merror\x1b[0m", "error"),
         ("colour", {"log": "\x1b[31mred\x1b[0m"}, {"log": "red"}),
-        ("padding", "id      name  \n\n\n\n    7   Bob\t\n", "id  name\n\n    7  Bob\n"),
+        ("padding", "id      name  \n1234    Bob\t\n\n\n\n    Done\n", "id  name\n1234  Bob\n\n    Done\n"),
+        ("padding", "| id       | name |\n| 12345678 | Bob  |", "| id  | name |\n| 12345678 | Bob  |"),
         ("$schema", tool({"$schema": "draft-07", "type": "object"}), tool({"type": "object"})),
         (
             "padding",
@@ -182,13 +185,32 @@ def test_a_lists_kinds_add_up_to_its_size():
 
 def test_a_fix_that_the_gate_would_refuse_is_not_offered():
     assert "table" in savings(CONSTANT)
-    assert "table" not in savings(CONSTANT, keep={"state": "$[*].state"})
+    assert "table" not in savings(CONSTANT, keep={"state": "$[0].state"})
     assert "table" not in savings(CONSTANT, refs="$[*].user.login")
 
 
+@pytest.mark.parametrize(
+    ("value", "old", "new"),
+    [
+        (tool({"properties": {"mode": {"enum": ["fast", "exact"]}}}), ',"exact"', ""),
+        ({"id": 1, "state": "open"}, ',"state":"open"', ""),
+        ("one, two, three", ", ", "\n"),
+    ],
+    ids=["a list's floor", "a result's floor", "the ceiling of lines"],
+)
+def test_a_fix_is_made_only_if_the_gate_takes_it(value, old, new):
+    def replaced(text):
+        return text.replace(old, new)
+
+    fix = Fix("test", "Replace", for_text(text=replaced, json=replaced, tools=replaced))
+    cutter = Cutter.of(measure(value))
+    assert cutter.attempt(fix, cutter.original).bytes < cutter.original.bytes
+    assert cutter.cut([fix]) is cutter.original
+
+
 def test_a_fix_that_saves_bytes_and_no_tokens_is_not_offered():
-    assert "padding" in savings("a      b")
-    assert savings("a      b", Tokenizer("words", str.split)) == {}
+    assert "padding" in savings("a      \nb")
+    assert savings("a      \nb", Tokenizer("words", str.split)) == {}
 
 
 @pytest.mark.parametrize(
@@ -199,10 +221,18 @@ def test_a_fix_that_saves_bytes_and_no_tokens_is_not_offered():
         "[1] is a note,  not JSON",
         "=" * 500 + "\n" + "0123456789abcdef" * 50,
         [None, {"text": '"a":null', "path": "C:\\u00e9", "src/a.py": None}],
+        "@@ -1,2 +1,2 @@\n \n-    return 1 \n+    return 1\n",
+        "4 |         return total\n  |                ^^^^^",
+        "a.py:11:        x = 1\na.py:12:        y = 2",
+        "name    ports    state\nweb     80       up\nqueue            down",
+        "import os\n\n\ndef main(): ...",
+        {"prompts": [{"name": name, "title": None} for name in "abcdefgh"]},
+        {"contents": [{"uri": "app://rows", "text": json.dumps(ROWS)}]},
         '{"a":   1, "a":   2}',
         '{"text": "cut     short',
         "[{'ratio': nan, 'gap': 'a     b'}]",
         '{"ratio":   NaN}',
+        {"range": "[1e999]"},
         [{"a.b": number, "state": "open"} for number in range(9)],
         tool({"$schema": "draft-07", "properties": {"pair": {"items": [TEXT, TEXT]}}}),
         tool({"properties": {"a": {"$ref": "#top"}}, "$defs": {"b": {"$anchor": "top"}}}),

@@ -1,35 +1,87 @@
 import json
+import sys
 
 import pytest
 
 from pytest_output_economy import measure
 from pytest_output_economy.cli import measure as module
+from pytest_output_economy.gate.samples import render_sample, sample_of
 
 ROWS = {"rows": [{"id": "ISS-1", "owner": None}, {"id": "ISS-2", "owner": None}], "nextCursor": "abc"}
 TOOLS = [
     {"name": "get", "inputSchema": {"title": "Get"}, "outputSchema": {"type": "object"}},
     {"name": "search", "description": "Find issues by their words, newest first.", "inputSchema": {"type": "object"}},
 ]
+RESULT = {"content": [{"type": "text", "text": json.dumps(ROWS, indent=2)}], "structuredContent": ROWS}
+SERVER = f"""
+import json, sys
+
+HELLO = dict(protocolVersion="2025-06-18", serverInfo=dict(name="tracker"), instructions="Ask first.")
+ANSWERS = {{"initialize": HELLO | dict(capabilities=dict(tools={{}})), "tools/list": dict(tools={TOOLS})}}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        result = ANSWERS.get(request["method"])
+        answer = dict(result=result) if result else dict(error=dict(code=-32601, message="Unknown method"))
+        print(json.dumps(dict(jsonrpc="2.0", id=request["id"], **answer)), flush=True)
+"""
 
 
 def test_json_is_measured_as_it_is_written_with_its_largest_paths_and_waste(project):
     text = json.dumps(ROWS, indent=2)
     project.write("page.json", text)
     project.cli("measure", "page.json").passes(
-        f"page.json: {len(text)} bytes, 13 lines, 2 refs, 0 hints", "keeps: nextCursor", "All of these together"
+        f"page.json: {len(text)} bytes, 13 lines, 55 o200k_base tokens, 2 refs, 0 hints",
+        "keeps: nextCursor",
+        "All of these together",
     )
     data = project.cli("measure", "page.json", "--json").json
     assert {"where": "$.rows[*].owner (null)", "bytes": 26} in data["largest"]
     assert [each["kind"] for each in data["waste"]] == ["spacing", "nulls"]
     assert data["bytes"] - data["saving"] == len('{"rows":[{"id":"ISS-1"},{"id":"ISS-2"}],"nextCursor":"abc"}')
-    assert data["tokens"] is None
 
 
-def test_a_tool_list_has_the_figure_of_check_and_that_which_every_host_shows(project):
+def test_without_the_extra_tokens_are_absent_and_savings_are_in_bytes(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "toktok", None)
+    data = project.cli("measure", "-", "--json", stdin=json.dumps(ROWS)).json
+    assert (data["tokens"], data["saving_tokens"], data["saving"]) == (None, None, 36)
+
+
+def test_apply_prints_the_output_with_the_saving_that_was_promised(project):
+    text = json.dumps(ROWS, indent=2) + "\n"
+    fixed = project.cli("measure", "-", "--apply", stdin=text).passes().text
+    assert fixed == '{"rows":[{"id":"ISS-1"},{"id":"ISS-2"}],"nextCursor":"abc"}\n'
+    assert project.cli("measure", "-", "--json", stdin=text).json["saving"] == len(text) - len(fixed)
+
+
+@pytest.mark.parametrize("value", [RESULT, TOOLS, ROWS], ids=["result", "tools", "json"])
+def test_a_saved_sample_gets_the_advice_and_the_fixes_of_its_output(project, value):
+    project.write("output.json", json.dumps(value, separators=(",", ":")))
+    project.write("sample.txt", render_sample(sample_of(measure(value))))
+    output, sample = (project.cli("measure", name, "--json").json for name in ("output.json", "sample.txt"))
+    assert sample["waste"]
+    for key in ("kind", "bytes", "waste", "tradeoffs"):
+        assert sample[key] == output[key]
+    output, sample = (project.cli("measure", name, "--apply").json for name in ("output.json", "sample.txt"))
+    assert sample == output
+
+
+def test_a_second_copy_is_shown_apart_with_the_hosts_where_it_costs_no_tokens(project):
+    project.cli("measure", "-", "--sdk=python", stdin=json.dumps(RESULT)).passes(
+        "may take a waiver", "claude-code, codex, gemini-cli each show the model one copy", "structured_output=False"
+    )
+
+
+def test_a_live_server_has_its_tool_list_measured(project):
+    project.write("server.py", SERVER)
+    outcome = project.cli("measure", "--mcp", "--", sys.executable, "server.py")
+    outcome.passes("tracker (an MCP tool list)", "instructions add 10 bytes", "Drop the generated title")
+
+
+def test_a_tool_list_has_the_figure_of_check_and_that_which_a_model_reads(project):
     response = json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"tools": TOOLS}}, indent=2)
     whole = measure(TOOLS).bytes
     shown = whole - len(',"outputSchema":{"type":"object"}')
-    project.cli("measure", "-", stdin=response).passes(f"tool list): {whole} bytes", f"every host shows: {shown} bytes")
+    project.cli("measure", "-", stdin=response).passes(f"tool list): {whole} bytes", f"a model reads: {shown} bytes")
     assert project.cli("measure", "-", "--json", stdin=response).json["largest"][0]["where"] == "search"
 
 
@@ -71,6 +123,10 @@ def test_a_cut_exits_1(project):
         (["-"], b"caf\xe9", "byte 3 is not UTF-8"),
         (["-"], b"x" * 101, "over the limit"),
         (["-", "--host=claude"], b"", "Did you mean 'claude-code'"),
+        (["a.json", "b.json"], b"", "takes one FILE"),
+        (["-", "--prefixes"], b"", "goes with --apply"),
+        (["-", "--apply", "--json"], b"", "prints only the output"),
+        (["-"], render_sample(sample_of(measure(""))).partition("\n")[0].encode() + b"\nmore", "sample was edited"),
         (["-", "--keep=total"], b"", "NAME=SELECTOR"),
         (["-", "--refs=("], b"", "not a valid regular expression"),
     ],
