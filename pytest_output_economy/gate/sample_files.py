@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..metrics.measurement import Measurement
+from .samples import render_sample, sample_of
 
 _MAX_STEM = 100
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]+")
@@ -20,10 +21,13 @@ def save_sample(folder: Path, name: str, measurement: Measurement) -> None:
     is_json = len(measurement.parts) == 1 and measurement.parts[0].is_json
     # The long suffix keeps a surface named `package` off a package.json that shares the folder.
     path = folder / f"{file_stem(name)}.sample.{'json' if is_json else 'txt'}"
+    text = measurement.text
+    if measurement.kind == "result" and len(measurement.parts) > 1:
+        text = render_sample(sample_of(measurement))  # Without headings, `measure` could not tell the blocks apart.
     draft = folder / f".{os.urandom(8).hex()}.tmp"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(measurement.text.encode())
+        draft.write_bytes(text.encode())
         draft.replace(path)
     except OSError as error:
         with suppress(OSError):
