@@ -2,13 +2,29 @@
 
 from typing import Any, cast
 
-from ..secrets import MASK, mask_name
+from ..secrets import MASK, has_secret, mask_name
 from .entry import Entry
 
 
 def masked_entry(entry: Entry) -> Entry:
     """Return the entry with each secret masked, such as a token that an output uses as a JSON key."""
+    if not has_secret("\n".join(_strings(entry))):  # One search is far quicker than one for each name.
+        return entry
     return cast(Entry, _masked(entry))
+
+
+def _strings(entry: Entry) -> list[str]:
+    strings = []
+    pending: list[object] = [entry]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            strings.append(value)
+        elif isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            pending += [*value, *value.values()]
+    return strings
 
 
 def _masked(value: Any) -> Any:
