@@ -92,7 +92,7 @@ def tariff(model: str, speed: str, moment: float) -> Tariff | None:
 
 
 def _tariff(prices: "ModelPrice", window: int | None) -> Tariff:
-    starts = set()
+    starts: set[int] = set()
     for price in vars(prices).values():
         starts.update(tier.start for tier in getattr(price, "tiers", ()))
     steps = sorted(starts)

@@ -29,7 +29,7 @@ def make_everything_free(cache, **changes):
     stored = msgspec.msgpack.decode(cache.read_bytes())
     for schedule in stored["schedules"].values():
         for tariff in filter(None, schedule["tariffs"]):
-            tariff["rates"] = [dict.fromkeys(rate, 0.0) for rate in tariff["rates"]]
+            tariff["rates"] = [dict.fromkeys(rate, 0.0) | {"is_minimum": False} for rate in tariff["rates"]]
     cache.write_bytes(msgspec.msgpack.encode(stored | changes))
 
 

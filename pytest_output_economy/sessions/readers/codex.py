@@ -232,10 +232,10 @@ class _Rollout:
             poll = decoded(str(item.arguments))
             if isinstance(poll, dict):
                 self._polls[self._last_tool] = str(poll.get(_POLLS[item.name]))
-        server = ""
+        name = item.name or "shell"
         if item.namespace and item.namespace.startswith("mcp__"):
-            server = item.namespace.split("__")[1]
-        self._tools.start(self._next, self._last_tool, item.name or "shell", arguments, server)
+            name = f"{item.namespace.removesuffix('__')}__{name.removeprefix('__')}"
+        self._tools.start(self._next, self._last_tool, name, arguments)
 
     def _finish_tool(self, call_id: str, output: object) -> None:
         result = text_of(output)
