@@ -47,7 +47,7 @@ def _habits(breakdown: Breakdown) -> Iterator[SuggestedChange]:
             f"Compact at {compaction.context_tokens:,} tokens of context",
             compaction.saving_usd,
             f"{count(compaction.compactions, 'more compaction')} would not have lengthened the work",
-            "Set your host to compact at that size, or run its compact command there.",
+            "Set CLAUDE_CODE_AUTO_COMPACT_WINDOW, or Codex's model_auto_compact_token_limit, or run /compact there.",
         )
     if rebuilds.after_idle_cost_usd:
         yield SuggestedChange(
@@ -75,7 +75,8 @@ def _prefix(breakdown: Breakdown) -> Iterator[SuggestedChange]:
 
 def _files(breakdown: Breakdown) -> Iterator[SuggestedChange]:
     for file in breakdown.files:
-        if file.uses and file.bytes >= _LARGE_READ_BYTES * file.uses:
+        # Claude Code spills a long output to `tool-results`. Nobody can split that.
+        if file.uses and file.bytes >= _LARGE_READ_BYTES * file.uses and "tool-results" not in file.name:
             step = f"Split it, or have it read by line range: {count(file.uses, 'read')} returned {file.bytes:,} bytes."
             yield _halving("file", f"Split {clip(file.name, 200)}", [file], step)
 

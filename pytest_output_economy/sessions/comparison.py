@@ -74,7 +74,8 @@ def _change(now: float | None, before: float | None) -> float | None:
 
 
 def _spending(account: Account, figure: str) -> Spending:
-    return [(getattr(session, figure) or 0, session.closed) for session in account.by_session.values()]
+    counted = [session for session in account.by_session.values() if session.total or session.cost_usd]
+    return [(getattr(session, figure) or 0, session.closed) for session in counted]
 
 
 def _interval(change: float | None, now: Spending, before: Spending) -> tuple[float, float] | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from math import inf
 
-from .model import Call
+from .model import UNREPEATED, Call
 from .parts import SessionPart
 
 
@@ -124,5 +124,8 @@ def _complete(call: Call, copy: Call) -> None:
     call.thread = copy.thread and call.thread
     if copy.tools:
         tools = {use.id: use for use in call.tools}
-        tools.update({use.id: use for use in copy.tools if use.id not in tools or not tools[use.id].signature})
+        for use in copy.tools:
+            known = tools.setdefault(use.id, use)
+            if use.signature and known.signature in ("", UNREPEATED):
+                tools[use.id] = use
         call.tools = tuple(tools.values())

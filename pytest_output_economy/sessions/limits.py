@@ -118,6 +118,8 @@ def _rule_on_cost(ruling: Ruling, account: Account, budget: Budget, limit: float
             f"each of {unit.closed:,} units of work cost ${unit.cost_usd:,.4f}, over max_cost_per_unit of ${limit:,}. "
             "See where it went: output-economy money",
         )
+    elif not unit.closed:
+        ruling.unjudged.append("max_cost_per_unit needs the tokens of a session that closed work, and none has them")
     elif not unit.complete:
         ruling.unjudged.append(_needs_prices("max_cost_per_unit", account.totals))
 
@@ -138,6 +140,9 @@ def rule_on_rebuilds(ruling: Ruling, overheads: Overheads, totals: Spend, limit:
     """Hold the share of `totals` that went on rebuilding the cache to `limit`."""
     if not overheads.cached_calls:
         ruling.unjudged.append("max_rebuild_share needs calls that use the prompt cache, and history has none")
+        return
+    if totals.unsplit:
+        ruling.unjudged.append(f"max_rebuild_share needs the kinds of {totals.unsplit:,} more tokens")
         return
     # An unknown cost could move the share either way.
     if not totals.cost_usd or not totals.is_complete:

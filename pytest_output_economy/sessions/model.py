@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 DAY = 86_400
+#: The signature of a use whose call its transcript holds only once, and which is therefore in no loop.
+UNREPEATED = "unrepeated"
 
 Ending = Literal["clean", "killed", "crashed"]
 #: No request is this large, and sums of such figures stay within what JSON readers hold.
@@ -24,7 +26,7 @@ class ToolUse(Struct, array_like=True, gc=False):
     ok: bool | None = None
     #: The text that it returned.
     bytes: Count = 0
-    #: Equal for the same call with the same result; empty where there is no result.
+    #: Equal for the same call with the same result, or `UNREPEATED`. It is empty where there is no result.
     signature: str = ""
     #: For a write over a whole file, the bytes that an edit would have saved; None where the old file is unknown.
     wasted: Count | None = 0

@@ -59,6 +59,8 @@ class Account(Struct, frozen=True):
     prices: str | None
     #: Claude Code does not always write a response's final count.
     output_is_lower_bound: bool
+    #: The sessions that record neither tokens nor a cost.
+    uncounted_sessions: int = 0
 
 
 def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Account:
@@ -79,6 +81,7 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
 
     models = {name: Spend.of_spends(spends) for name, spends in by_model.items()}
     totals = Spend.of_spends(list(models.values()))
+    uncounted = [spend for spend in by_session.values() if not spend.total and not spend.cost_usd]
     return Account(
         scope=history.scope,
         totals=totals,
@@ -89,11 +92,12 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
             name: Category(getattr(totals, name), round(costs[name], 8) if name in costs else None)
             for name in CATEGORIES
         },
-        per_unit=_per_unit(totals),
+        per_unit=_per_unit(totals, uncounted),
         credits=_credits(totals, list(by_session.values()), rates),
         unpriced_models={name: spend.unpriced for name, spend in models.items() if spend.unpriced},
         prices="API-equivalent" if pricer.available else None,
         output_is_lower_bound="claude-code" in history.scope.files,
+        uncounted_sessions=len(uncounted),
     )
 
 
@@ -111,8 +115,9 @@ def _dearest_first(item: tuple[str, Spend]) -> tuple[float, int]:
     return -(item[1].cost_usd or 0), -item[1].total
 
 
-def _per_unit(totals: Spend) -> PerUnit:
-    units, cost = totals.closed, totals.cost_usd
+def _per_unit(totals: Spend, uncounted: Sequence[Spend]) -> PerUnit:
+    """Work that an `uncounted` session closed was not free, so it is left out."""
+    units, cost = totals.closed - sum(spend.closed for spend in uncounted), totals.cost_usd
     return PerUnit(
         closed=units,
         tokens=round(totals.total / units) if units else None,

@@ -27,7 +27,7 @@ def rates_of(settings: Settings) -> Rates:
 def options_of(settings: Settings, *, budget: bool = False, inspect: Inspector | None = None) -> Options:
     """Only a budget needs notices and edits, and looking for them takes time."""
     closes, notice = _pattern(settings, "closes"), _pattern(settings, "notice")
-    return Options(closes, notice if budget else None, inspect, edits=budget)
+    return Options(closes, notice if budget else None, inspect, edits=budget, signatures=inspect is not None)
 
 
 def _pattern(settings: Settings, key: str) -> re.Pattern[str] | None:

@@ -27,7 +27,7 @@ class Overwrite(NamedTuple):
     patch: Sequence[str] = ()
 
 
-#: Given a use, its arguments, its result and the files that it overwrote, fills in `signature` and `wasted`.
+#: Given a use, its arguments, its result and the files that it overwrote, fills in more of the use.
 Inspector = Callable[[ToolUse, object, str, Sequence[Overwrite]], None]
 
 
@@ -40,9 +40,10 @@ class Options(NamedTuple):
     notice: re.Pattern[str] | None = None
     #: Set where `Call.tools` is wanted. It runs while the text is at hand, so that none of it is kept.
     inspect: Inspector | None = None
-
     #: Whether `Call.edited` is wanted.
     edits: bool = False
+    #: Whether `ToolUse.signature` is wanted. It needs `inspect`.
+    signatures: bool = False
 
     @property
     def commits_only(self) -> bool:
@@ -56,8 +57,14 @@ class Options(NamedTuple):
 class ToolLog:
     """The tools of one transcript. It sets `edited`, `closed` and `tools` on the calls that asked for them."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, is_whole: bool = False) -> None:
+        """`is_whole` says that no other file continues this transcript's threads, which makes reading quicker."""
         self._options = options
+        self._signer = None
+        if options.signatures:
+            from .signatures import Signer
+
+            self._signer = Signer(is_whole)
         self._only_commit_results = options._replace(edits=False).commits_only
         self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
@@ -105,6 +112,8 @@ class ToolLog:
             use.ok, use.bytes = ok, len(result.encode(errors="replace"))
             inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []
             self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
+        if self._signer:
+            self._signer.add(use, arguments, result)
         return use.name not in _FILE_TOOLS and self._options.is_notice(result)
 
     def _may_matter(self, arguments: object) -> bool:

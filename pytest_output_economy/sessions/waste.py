@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..levers.loops import find_loops, signature
+from ..levers.loops import find_loops
 from ..levers.patches import SMALL_WRITE, wasteful_patch, wasteful_rewrite
-from . import Overwrite, Session, ToolUse
+from .model import UNREPEATED, Session, ToolUse
+from .tools import Overwrite
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ class SessionWaste:
 
 
 def inspect(use: ToolUse, arguments: object, result: str, overwrites: Sequence[Overwrite]) -> None:
-    """Reduce a tool's text to what the detectors need, while a reader still has it."""
-    use.signature = "".join(signature(use.name, arguments, result))
+    """Work out what a write wasted, while a reader still has its text."""
     figures = [_wasted(overwrite) for overwrite in overwrites]
     use.wasted = sum(filter(None, figures)) or (None if None in figures else 0)
 
@@ -51,14 +51,18 @@ def find_waste(sessions: Iterable[Session]) -> SessionWaste:
             waste.results += sum(bool(use.signature) for use in uses)
             waste.unjudged_writes += sum(use.wasted is None for use in uses)
             waste.rewrites += [SessionRewrite(session.id, use.name, use.wasted) for use in uses if use.wasted]
-            # A call with no result is like no other.
-            for loop in find_loops([use.signature or index for index, use in enumerate(uses)]):
+            for loop in find_loops(_signatures(uses)):
                 cycle = [use.name for use in uses[loop.start : loop.start + loop.period]]
                 waste.loops.append(SessionLoop(session.id, cycle, loop.repeats))
     waste.loops.sort(key=lambda loop: -loop.repeats * len(loop.tools))
     waste.rewrites.sort(key=lambda rewrite: -rewrite.wasted_bytes)
     waste.wasted_bytes = sum(rewrite.wasted_bytes for rewrite in waste.rewrites)
     return waste
+
+
+def _signatures(uses: Sequence[ToolUse]) -> list[str | int]:
+    """A call that has no result, or is not made again, is like no other."""
+    return [index if use.signature in ("", UNREPEATED) else use.signature for index, use in enumerate(uses)]
 
 
 def _wasted(overwrite: Overwrite) -> int | None:

@@ -111,7 +111,7 @@ class _Transcript:
     def __init__(self, path: str, options: Options) -> None:
         self._path = path
         self._options = options
-        self._tools = ToolLog(options)
+        self._tools = ToolLog(options, is_whole=True)
         self._every_tool = not options.commits_only
         self._calls: dict[str, Call] = {}
         #: For each call, the figures of its row with the most output.

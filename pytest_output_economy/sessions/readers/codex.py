@@ -93,7 +93,7 @@ class _Rollout:
         self._options = options
         self._session = Session(Path(path).name.partition(".jsonl")[0], [], shows_notices=bool(options.notice))
         self._introduced = False
-        self._tools = ToolLog(options)
+        self._tools = ToolLog(options, is_whole=True)
         self._model = ""
         self._tier = ""
         self._total = _CodexUsage()

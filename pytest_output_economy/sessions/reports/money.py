@@ -11,6 +11,8 @@ from ..prescription import FEWEST_CLOSERS
 from .figures import aligned_right, dollars
 from .scope import rest_note, scope_lines
 
+LIST_PRICES = "Costs that a session does not record are API-equivalent list prices, not what a subscription bills."
+
 
 def money_text(account: Account, comparison: Comparison | None, top: int, with_credits: bool) -> str:
     """Return the report, with `top` rows to each table."""
@@ -28,6 +30,8 @@ def money_text(account: Account, comparison: Comparison | None, top: int, with_c
 
 
 def headline(totals: Spend) -> str:
+    if not totals.total and not totals.cost_usd:
+        return "tokens and cost unavailable, as no session records them"
     calls = f" in {count(totals.calls, 'call')}" if totals.calls else ""
     return f"{totals.total:,} tokens{calls}; cost {dollars(totals.cost_usd, totals.is_complete)}"
 
@@ -95,7 +99,7 @@ def _interval(low: float, high: float) -> str:
 
 def _caveats(account: Account) -> Iterator[str]:
     if account.prices and account.totals.calls:
-        yield "Costs that a session does not record are API-equivalent list prices, not what a subscription bills."
+        yield LIST_PRICES
     if account.unpriced_models and not account.prices:
         yield "For prices: pip install 'pytest-output-economy[prices]'"
     elif account.unpriced_models:
@@ -103,5 +107,7 @@ def _caveats(account: Account) -> Iterator[str]:
         yield f"{account.totals.unpriced:,} tokens of {count(len(names), 'model')} have no price: {listing(names)}"
     if account.totals.underpriced:
         yield f"{account.totals.underpriced:,} tokens are in prompts too large for the price list, and may cost more."
+    if account.uncounted_sessions:
+        yield f"Left out, for want of a count of tokens: {count(account.uncounted_sessions, 'session')}."
     if account.output_is_lower_bound:
         yield "Output is a lower bound: Claude Code does not always record a response's final count."

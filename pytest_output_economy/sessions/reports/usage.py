@@ -12,7 +12,7 @@ from ..history import Coverage
 from ..usage import ToolUsage
 from ..waste import SessionWaste
 from .figures import aligned_right, dollars
-from .money import headline
+from .money import LIST_PRICES, headline
 from .scope import rest_note, scope_lines
 
 _LONGEST_PATH = 70
@@ -31,14 +31,15 @@ def usage_text(
         return "\n".join(["No session was found.", "", *scope_lines(scope)])
     lines = [headline(breakdown.totals), *overhead_lines(breakdown)]
     for table in (cause_table(breakdown), *culprit_tables(breakdown, top)):
-        lines += ["", *table_lines(table)]
+        if table.rows:
+            lines += ["", *table_lines(table)]
     if tools:
         columns = ("tool", "uses", "successes", "sessions", "bytes", "replayed")
         table = Table("Tools", columns, tuple(map(astuple, tools[:top])), rest_note(len(tools), top, "tool"))
         lines += ["", *table_lines(table), "", *_waste_lines(waste, top)]
     else:
         lines += ["", "No session records a tool."]
-    lines += ["", *scope_lines(scope)]
+    lines += ["", *price_lines(breakdown.totals), *scope_lines(scope)]
     if changes:
         lines += ["", "What would save most (the estimates overlap)"]
     for number, change in enumerate(changes, start=1):
@@ -61,6 +62,14 @@ def overhead_lines(breakdown: Breakdown) -> Iterator[str]:
         yield f"cache rebuilds: {rebuilds.count:,}, cost {cost}; {rebuilds.after_idle:,} followed an idle gap"
     else:
         yield "cache rebuilds: none"
+
+
+def price_lines(totals: Spend) -> Iterator[str]:
+    if totals.cost_usd and totals.calls:
+        yield LIST_PRICES
+    if not totals.is_complete:
+        lacking = totals.unpriced + totals.underpriced
+        yield f"The costs lack a price for {lacking:,} tokens. To see why: output-economy money"
 
 
 def cause_table(breakdown: Breakdown) -> Table:

@@ -12,7 +12,7 @@ from ..history import Coverage
 from .figures import dollars
 from .money import headline
 from .scope import scope_lines
-from .usage import cause_table, change_line, culprit_tables, overhead_lines
+from .usage import cause_table, change_line, culprit_tables, overhead_lines, price_lines
 
 _MOST_DAYS = 31
 
@@ -37,7 +37,7 @@ def usage_page(scope: Coverage, breakdown: Breakdown, changes: Sequence[Suggeste
         largest=max((sum(each.values()) for each in amounts.values()), default=0) or 1,
         label=label,
         tables=tables,
-        scope=scope_lines(scope),
+        scope=[*price_lines(breakdown.totals), *scope_lines(scope)],
     )
 
 
