@@ -64,6 +64,15 @@ def edit(new="b", **fields):
     return tool("Edit", {"file_path": "a.py", "old_string": "a", "new_string": new}, "Updated.", **fields)
 
 
+def cached_conversation(*prompts, gap=1, **fields):
+    """A response for each size of prompt, `gap` seconds apart. Each finds the prompt before it in the cache."""
+    rows, cached = [], 0
+    for number, prompt in enumerate(prompts):
+        rows.append(reply(figures=usage(0, 0, cached, prompt - cached), second=number * gap, **fields))
+        cached = prompt
+    return rows
+
+
 def nested(row, agent="a1"):
     return claude_row("progress", data={"message": row, "type": "agent_progress", "agentId": agent})
 

@@ -149,7 +149,7 @@ def rule_on_rebuilds(ruling: Ruling, overheads: Overheads, totals: Spend, limit:
         ruling.unjudged.append(_needs_prices("max_rebuild_share", totals))
         return
     rebuilds = overheads.rebuilds
-    share = (rebuilds.cost_usd or 0) / totals.cost_usd
+    share = round((rebuilds.cost_usd or 0) / totals.cost_usd, 6)
     if share > limit:
         ruling.fail(
             "rebuild-share-exceeded",

@@ -4,12 +4,12 @@ Signing every result takes longer than all the rest of reading. Only a call that
 so its result waits unsigned until then.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 
 from ..levers.loops import signature
 from .model import UNREPEATED, ToolUse
 
-_MOST_WAITING_BYTES = 8 * 2**20
+_MOST_WAITING_BYTES = 2**20
 
 
 class Signer:
@@ -49,7 +49,7 @@ def _sign(use: ToolUse, arguments: object, result: str) -> None:
 
 def _outline(use: ToolUse, arguments: object) -> Hashable:
     """Return something quick to make that is equal for the same call, and seldom for another."""
-    if not isinstance(arguments, Mapping):
+    if not isinstance(arguments, dict):
         return hash((use.name, str(arguments)))
-    plain = [value for name, value in arguments.items() if isinstance(value, str | int) and name != "description"]
+    plain = [value for name, value in arguments.items() if type(value) in (str, int) and name != "description"]
     return hash((use.name, frozenset(plain)))

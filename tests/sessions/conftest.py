@@ -27,5 +27,10 @@ def money(run):
 
 
 @pytest.fixture
+def report(run):
+    return lambda *arguments, **files: run("usage", "--json", *arguments, **files).passes().json
+
+
+@pytest.fixture
 def budget(run):
     return lambda *arguments, **files: run("budget", "--json", *arguments, **files).json

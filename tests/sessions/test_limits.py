@@ -10,6 +10,9 @@ NUDGED = [
     *summaries(*[900] * 4, nudged_at=800, cost_usd=2),
     *summaries(900, nudged_at=800, cost_usd=2, ended="crashed"),
 ]
+PREFIXES = [reply(figures=usage(size), session=str(size)) for size in (100, 200, 9_000)]
+# The second call pays again for all that the first left in the cache, which is half of the cost.
+REBUILT = [reply(figures=usage(0, 0, write=8_000)) for _ in range(2)]
 
 
 @pytest.mark.parametrize(
@@ -22,6 +25,8 @@ NUDGED = [
         ([reply(figures=usage(0, 5_000))], "--runway", 5, 4.9, "runway-exceeded"),
         ([bash("make") for _ in range(3)], "--max-loops", 1, 0, "too-many-loops"),
         (REWRITE, "--max-wasted-bytes", 5_000, 4_999, "too-many-wasted-bytes"),
+        (PREFIXES, "--max-prefix-tokens", 200, 199, "prefix-too-large"),
+        (REBUILT, "--max-rebuild-share", 0.5, 0.49, "rebuild-share-exceeded"),
     ],
 )
 def test_each_limit_passes_at_its_figure_and_fails_past_it(run, rows, option, met, broken, code):
@@ -40,10 +45,38 @@ def test_each_limit_passes_at_its_figure_and_fails_past_it(run, rows, option, me
         (NUDGED, "--max-loops", "need tool results"),
         ([], "--max-wasted-bytes", "need tool results"),
         (tool("Write", {"file_path": "a", "content": FILE}), "--max-wasted-bytes", "needs the old file for 1 more"),
+        (NUDGED, "--max-prefix-tokens", "needs the first prompt of a session"),
+        ([reply(), reply()], "--max-rebuild-share", "needs calls that use the prompt cache"),
+        ([REBUILT, reply(model="home-made")], "--max-rebuild-share", "needs a price for 15 more tokens"),
     ],
 )
 def test_a_limit_that_history_cannot_judge_does_not_pass(run, rows, option, reason):
     run("budget", option, 1, a=rows).exits(2, "Too little history", reason)
+
+
+def test_sessions_that_record_no_cache_do_not_dilute_the_share_of_rebuilds(run):
+    run("budget", "--max-rebuild-share", 0.1, a=REBUILT, b=NUDGED).exits(2, "needs the kinds of 4,500 more tokens")
+
+
+def test_work_that_was_closed_with_no_count_of_tokens_does_not_meet_a_cost_per_unit(run):
+    rows = [summaries(*[0] * 5), summaries(900, closed=0, cost_usd=50)]
+    run("budget", "--max-cost-per-unit", 20, a=rows).exits(2, "needs the tokens of a session that closed work")
+
+
+def test_the_prefix_and_rebuilds_are_held_in_tests_and_in_toml(project):
+    project.write("a.jsonl", jsonl(REBUILT))
+    project.write("a.economy.toml", '[[budget]]\npaths = "a.jsonl"\nmax_prefix_tokens = 7_999\nmax_rebuild_share = 0.4')
+    project.write(
+        "test_it.py",
+        """
+        def test_met(output_economy):
+            assert output_economy.budget("a.jsonl", max_prefix_tokens=8_000, max_rebuild_share=0.5).prefix_tokens
+
+        def test_broken(output_economy):
+            output_economy.budget("a.jsonl", max_prefix_tokens=10, max_rebuild_share=0.1)
+        """,
+    )
+    project.pytest().fails("2 failed, 1 passed", "tokens of 7,999", "tokens of 10.", "share of 40.0%", "share of 10.0%")
 
 
 def test_a_history_with_many_unreadable_rows_does_not_pass(run):

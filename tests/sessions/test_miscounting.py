@@ -1,5 +1,6 @@
 """The ways in which transcripts invite a wrong count."""
 
+import sys
 import tracemalloc
 
 import pytest
@@ -188,3 +189,20 @@ def test_an_output_stored_four_times_counts_once_and_is_streamed(run):
         tracemalloc.stop()
     assert (shell["uses"], shell["bytes"]) == (50, 50 * len(output))
     assert peak < transcript.stat().st_size / 5
+
+
+def test_a_compressed_rollout_without_the_extra_names_the_extra(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "zstandard", None)
+    run.project.write("logs/a.jsonl.zst", b"\x28\xb5\x2f\xfd")
+    run("money").exits(2, "a.jsonl.zst: reading a compressed transcript needs", "pytest-output-economy[zstd]")
+
+
+def test_responses_to_which_a_relay_gave_one_id_each_count_once(money):
+    def relayed(session, *prompts):
+        rows = []
+        for prompt in prompts:
+            rows += [said("Go on"), *[reply("relay", usage(prompt, 0), session=session, second=prompt)] * 2]
+        return rows
+
+    totals = money(a=relayed("a", 1, 10), b=relayed("b", 100, 1_000), copy=relayed("a", 1, 10))["totals"]
+    assert (totals["calls"], totals["total"]) == (4, 1_111)

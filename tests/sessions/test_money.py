@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from pytest_output_economy.sessions import prices
-from tests.transcripts import SONNET, commit, jsonl, reply, summaries, usage
+from tests.transcripts import SONNET, codex_row, commit, jsonl, opening, reply, summaries, token_counts, usage
 
 
 def test_every_breakdown_adds_up_to_the_totals(money):
@@ -101,3 +101,33 @@ def test_two_periods_compare_per_unit_of_work(run, money):
 def test_a_comparison_says_which_side_is_missing(run, now, before, reason):
     run.project.write("before.jsonl", jsonl(before))
     run("money", "--against", "before.jsonl", a=now).passes("tokens unavailable, cost unavailable", reason)
+
+
+def test_credits_are_in_the_text_only_where_the_settings_name_them(run):
+    assert "credits" not in run("money", a=[reply()]).passes().text
+
+
+@pytest.mark.parametrize(("tier", "cost"), [("default", 0.53), ("priority", 1.06)])
+def test_codex_pays_the_price_of_its_service_tier(money, tier, cost):
+    settings = codex_row("event_msg", type="thread_settings_applied", thread_settings={"service_tier": tier})
+    rows = [opening(model="gpt-5.6-sol"), settings, token_counts((100_000, 1_000), second=290 * 86_400)]
+    assert money(a=rows)["totals"]["cost_usd"] == pytest.approx(cost)
+
+
+def test_a_prompt_beyond_the_sizes_that_the_price_list_knows_costs_at_least_its_rate(run):
+    model = "claude-sonnet-4-20250514"
+    run("money", a=[reply(figures=usage(200_000, 0), model=model)]).passes("cost $0.60")
+    run("money", a=[reply(figures=usage(400_000, 0), model=model)]).passes("cost at least $1.20", "may cost more")
+
+
+@pytest.mark.parametrize(
+    ("model", "region", "cost"),
+    [
+        ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", "", 0.3),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "", 0.33),
+        (SONNET, "us", 0.33),
+    ],
+)
+def test_bedrock_and_inference_within_the_united_states_have_their_prices(money, model, region, cost):
+    rows = [reply(figures=usage(100_000, 0, inference_geo=region), model=model)]
+    assert money(a=rows)["totals"]["cost_usd"] == pytest.approx(cost)

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
@@ -269,3 +270,29 @@ def test_atif_with_only_final_metrics_is_counted_by_them(run, money):
     run.project.write("logs/a.json", jsonl(trajectory({}, {}, final_metrics=totals)))
     totals = money()["totals"]
     assert (totals["calls"], totals["total"], totals["cost_usd"], totals["unpriced"]) == (2, 520, 0.25, 0)
+
+
+def test_a_commit_that_harbor_marks_as_failed_closes_nothing(run, money):
+    asked = [{"tool_call_id": "1", "function_name": "bash", "arguments": {"command": "git commit -m x"}}]
+    result = {"source_call_id": "1", "content": "hook failed", "extra": {"tool_result_is_error": True}}
+    run.project.write("logs/a.json", jsonl(trajectory(step(9, tool_calls=asked, observation={"results": [result]}))))
+    assert money()["totals"]["closed"] == 0
+
+
+@pytest.mark.parametrize(("code", "output", "closed"), [(0, "[main 1a2b3c4] x\n", 1), (0, "", 1), (1, "No.", 0)])
+def test_a_commit_through_a_codex_script_closes_work(money, code, output, closed):
+    script = 'const r = await tools.exec_command({cmd: "git commit -m \\"x\\""});\ntext(JSON.stringify(r));'
+    printed = [{"text": "Script completed\nOutput:"}, {"text": json.dumps({"exit_code": code, "output": output})}]
+    use = codex_row("response_item", type="custom_tool_call", name="exec", call_id="1", input=script)
+    result = codex_row("response_item", type="custom_tool_call_output", call_id="1", output=printed)
+    assert money(a=[opening(), use, result, token_counts((9, 9))])["totals"]["closed"] == closed
+
+
+@pytest.mark.parametrize(("minutes", "ending"), [(1, "running"), (60, "killed")])
+def test_a_session_that_was_at_work_a_moment_ago_is_running(budget, minutes, ending):
+    row = bash("make")[0] | {"timestamp": (datetime.now(UTC) - timedelta(minutes=minutes)).isoformat()}
+    assert budget(a=[row])["endings"] == {ending: 1}
+
+
+def test_a_transcript_of_which_no_row_can_be_read_has_no_total(run):
+    run("money", a=[reply(figures=usage("many"))]).exits(2, "a.jsonl")

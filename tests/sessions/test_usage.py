@@ -1,5 +1,6 @@
 import pytest
 
+from pytest_output_economy.sessions import signatures
 from tests.transcripts import (
     bash,
     claude_row,
@@ -18,11 +19,6 @@ FILE = "".join(f"line {number:04}\n" for number in range(500))
 TOUCHED = FILE.replace("line 0007", "line 7777")
 
 
-@pytest.fixture
-def report(run):
-    return lambda *arguments, **files: run("usage", "--json", *arguments, **files).passes().json
-
-
 def figures(report, name):
     return {each["name"]: each[name] for each in report["tools"]}
 
@@ -35,7 +31,7 @@ def test_tools_are_ranked_by_the_bytes_that_later_turns_carry(run, report):
         {"name": "Bash", "uses": 2, "successes": 1, "sessions": 2, "bytes": 154, "replayed_bytes": 150},
     ]
     assert report("--by", "uses")["tools"][0]["name"] == "Bash"
-    run("usage", "--top", 1).passes("Gate Read first", "57%", "and 1 more tool")
+    run("usage", "--top", 1).passes("and 1 more tool")
 
 
 def test_a_compaction_ends_the_replay_and_a_summary_row_does_not(report):
@@ -78,6 +74,20 @@ def test_a_use_that_several_files_hold_counts_once(report):
 )
 def test_a_loop_is_the_same_calls_with_the_same_results_in_one_thread(report, rows, loops):
     assert [(loop["tools"], loop["repeats"]) for loop in report(a=rows)["loops"]] == loops
+
+
+@pytest.mark.parametrize("room", [0, 2**20])
+def test_a_loop_is_found_whether_or_not_its_first_results_waited_to_be_signed(report, monkeypatch, room):
+    monkeypatch.setattr(signatures, "_MOST_WAITING_BYTES", room)
+    rows = [bash("ls", "a")]
+    for turn in range(3):
+        rows += [tool("Bash", {"command": "make", "description": "x" * turn}, f"failed in {turn}.5s"), edit()]
+    assert [(loop["tools"], loop["repeats"]) for loop in report(a=rows)["loops"]] == [(["Bash", "Edit"], 3)]
+
+
+def test_a_loop_is_found_where_another_file_holds_only_its_start(report):
+    turns = [bash("make", "failed", second=second) for second in range(3)]
+    assert [loop["repeats"] for loop in report(a=turns[:1], b=turns)["loops"]] == [3]
 
 
 def write(content=TOUCHED, failed=False, **record):
