@@ -1,6 +1,9 @@
-"""Time `output-economy money` against ccusage on generated transcripts, and check that their totals agree.
+"""Time `money`, `usage` and `budget` against ccusage, and compare the tokens that they count.
 
-Given a folder of Claude Code transcripts, it first times copies of those, each under new ids.
+With no arguments it reads generated transcripts. Given clones of repositories whose branch `entire/checkpoints/v1`
+holds their agents' sessions (entireio/git-sync, entire-graph, auth-go and skills; MIT), it reads those first. It then
+also prints their causes, and how often `--against` sees a change between two random halves of them.
+
 It installs ccusage with npm into a temporary folder. POSIX only.
 """
 
@@ -8,7 +11,7 @@ import compileall
 import json
 import os
 import random
-import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,22 +19,29 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.util import find_spec
-from itertools import count
 from pathlib import Path
 
 from timing import COMMAND, best_of, cost_of, print_table
 
+from pytest_output_economy.sessions import Options
+from pytest_output_economy.sessions.billing import Pricer
+from pytest_output_economy.sessions.comparison import compare
+from pytest_output_economy.sessions.history import History, read_history
+from pytest_output_economy.sessions.money import account
+from pytest_output_economy.sessions.rules import Rates
+
 PEER = "ccusage@20.0.24"
-ROUNDS = 9
+ROUNDS = 5
+HALVINGS = 1_000
+BRANCH = "entire/checkpoints/v1"
+AGENTS = {"claude": "Claude Code", "codex": "Codex"}
 MODELS = ("claude-opus-4-6", "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001")
 # The host, the megabytes, the calls in a session, and the mean bytes of a tool's result.
 CASES = (
-    ("claude", 500, 150, 2_500),
-    ("claude", 500, 150, 200),
-    ("claude", 500, 150, 15_000),
-    ("claude", 500, 15, 2_500),
-    ("claude", 50, 150, 2_500),
-    ("codex", 500, 150, 2_500),
+    ("claude", 200, 150, 2_500),
+    ("claude", 200, 150, 200),
+    ("claude", 200, 150, 15_000),
+    ("codex", 200, 150, 2_500),
 )
 FOLDERS = {"claude": "projects/shop", "codex": "sessions"}
 SOURCE = Path(json.__file__).with_name("decoder.py").read_text(encoding="utf-8") * 20
@@ -105,17 +115,28 @@ def generate(host, megabytes, calls, result_bytes, folder):
         size += (folder / f"{session}.jsonl").write_bytes(lines.encode())
 
 
-def multiply(originals, megabytes, folder):
-    transcripts = [path.read_bytes() for path in sorted(originals.rglob("*.jsonl"))]
-    if not any(transcripts):
-        sys.exit(f"{originals} holds no transcripts.")
-    size = 0
-    for copy in count():
-        for number, transcript in enumerate(transcripts):
-            renamed = re.sub(rb'"msg_|"req_|"sessionId": ?"', rb"\g<0>%d-" % copy, transcript)
-            size += (folder / f"{copy}-{number}.jsonl").write_bytes(renamed)
-            if size >= megabytes * 1e6:
-                return
+def git_output(clone, *arguments):
+    return subprocess.check_output(["git", "-C", clone, *arguments])
+
+
+def extract(clones, host, folder):
+    """Each checkpoint holds a copy of its session so far, so the largest copy is the whole."""
+    largest = {}
+    for clone in clones:
+        branch = git_output(clone, "for-each-ref", "--count=1", "--format=%(objectname)", f"**/{BRANCH}").decode()
+        if not branch:
+            sys.exit(f"{clone} has no branch {BRANCH}.")
+        for entry in git_output(clone, "ls-tree", "-r", "--long", branch.strip()).decode().splitlines():
+            _, _, blob, size, path = entry.split(maxsplit=4)
+            if not path.endswith("/full.jsonl") or not size.isdigit():  # A partial clone lacks some files.
+                continue
+            beside = path.replace("full.jsonl", "metadata.json")
+            metadata = json.loads(git_output(clone, "show", f"{branch.strip()}:{beside}"))
+            session, copy = metadata["session_id"], (int(size), clone, blob)
+            if metadata.get("agent") == AGENTS[host]:
+                largest[session] = max(copy, largest.get(session, copy))
+    for number, (_, clone, blob) in enumerate(largest.values()):
+        (folder / f"{number}.jsonl").write_bytes(git_output(clone, "cat-file", "blob", blob))
 
 
 def install_peer(folder):
@@ -125,48 +146,77 @@ def install_peer(folder):
     return binary
 
 
-def measure(peer, label, host, fill):
-    with tempfile.TemporaryDirectory() as name:
-        home = Path(name)
-        folder = home / FOLDERS[host]
-        folder.mkdir(parents=True)
-        fill(folder)
-        os.sync()
-        homes = [f"{variable}={home}" for variable in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")]
-        commands = {
-            "money": ["env", f"XDG_CACHE_HOME={home}", COMMAND, "money", "--json", folder],
-            "first run": ["env", f"XDG_CACHE_HOME={os.devnull}", COMMAND, "money", "--json", folder],
-            "peer": ["env", "-i", *homes, peer, host, "daily", "--json", "--offline"],
-        }
-        ours, _, theirs = (json.loads(subprocess.check_output(argv, cwd=home))["totals"] for argv in commands.values())
-        if ours["total"] != theirs["totalTokens"]:
-            sys.exit(f"The totals differ: {ours} against {theirs}")
-        costs = best_of(ROUNDS, {name: partial(cost_of, argv, home) for name, argv in commands.items()})
-        others = [cost_of([COMMAND, name, folder], home) for name in ("budget", "usage")]
-    money, first, peer = costs.values()
+def measure(peer, home, label, host, fill):
+    folder = home / FOLDERS[host]
+    folder.mkdir(parents=True)
+    fill(folder)
+    os.sync()
+    homes = [f"{variable}={home}" for variable in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")]
+    commands = {"peer": ["env", "-i", *homes, peer, host, "daily", "--json", "--offline"]}
+    for name in ("money", "usage", "budget"):
+        commands[name] = ["env", f"XDG_CACHE_HOME={home}", COMMAND, name, "--json", folder]
+    commands["first run"] = ["env", f"XDG_CACHE_HOME={os.devnull}", COMMAND, "money", "--json", folder]
+
+    tokens = json.loads(subprocess.check_output(commands["money"], cwd=home))["totals"]["total"]
+    peer_tokens = json.loads(subprocess.check_output(commands["peer"], cwd=home))["totals"]["totalTokens"]
+    agreement = "equal" if tokens == peer_tokens else f"{tokens:,} against {peer_tokens:,}"
+    theirs, *ours = best_of(ROUNDS, {name: partial(cost_of, argv, home) for name, argv in commands.items()}).values()
+    megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
     return (
-        *(label, f"{ours['calls']:,}", f"{peer.wall:.2f} s"),
-        *(f"{each.wall / peer.wall:.2f}" for each in (money, first, *others)),
-        *(f"{first.megabytes:.0f} MB", f"{peer.megabytes:.0f} MB"),
+        *(f"{label}, {megabytes:.0f} MB", agreement, f"{theirs.cpu:.2f} s ({theirs.wall:.2f} s)"),
+        *(f"{each.cpu / theirs.cpu:.2f} ({each.wall / theirs.wall:.2f})" for each in ours),
+        *(f"{max(each.megabytes for each in ours):.0f} MB", f"{theirs.megabytes:.0f} MB"),
     )
 
 
-def cases():
-    for originals in sys.argv[1:]:
-        yield "claude, 500 MB, copies of real ones", "claude", partial(multiply, Path(originals), 500)
-    for case in CASES:
-        yield "{}, {} MB, {} calls a session, results of {:,} B".format(*case), case[0], partial(generate, *case)
+def timings(peer, clones, scratch):
+    for host in AGENTS if clones else ():
+        yield measure(peer, scratch / host, f"{AGENTS[host]}, public", host, partial(extract, clones, host))
+    for host, megabytes, calls, result_bytes in CASES:
+        label = f"{AGENTS[host]}, generated, results of {result_bytes:,} B"
+        with tempfile.TemporaryDirectory() as home:
+            yield measure(peer, Path(home), label, host, partial(generate, host, megabytes, calls, result_bytes))
+
+
+def print_causes(folder):
+    argv = ["env", f"XDG_CACHE_HOME={os.devnull}", COMMAND, "usage", "--json", folder]
+    report = json.loads(subprocess.check_output(argv, cwd=folder))
+    total = report["totals"]["cost_usd"]
+    costs = {name: cause["cost_usd"] for name, cause in report["causes"].items()}
+    costs["cache rebuilds, across those"] = report["cache_rebuilds"]["cost_usd"]
+    print_table(("Cause", f"Share of ${total:,.2f}"), [(name, f"{cost / total:.1%}") for name, cost in costs.items()])
+
+
+def print_false_alarms(folder):
+    history, pricer, rng = read_history([folder], Options()), Pricer(), random.Random(0)
+    sessions, alarms = list(history.groups), 0
+    for _ in range(HALVINGS):
+        rng.shuffle(sessions)
+        halves = [account(History(history.scope, sessions[start::2]), Rates(), pricer) for start in (0, 1)]
+        low, high = compare(*halves).cost_interval
+        alarms += not low <= 0 <= high
+    print(f"--against saw a change in cost between {alarms} of {HALVINGS:,} pairs of random halves.")
 
 
 def main():
+    clones = sys.argv[1:]
+    if not shutil.which("npm"):
+        print("Skipped: installing ccusage needs npm.")
+        return
     # pip compiles what it installs; an editable install, or one by uv, may not have been.
     for package in ("pytest_output_economy", "click", "msgspec", "genai_prices", "pydantic", "httpx2"):
         if spec := find_spec(package):
             compileall.compile_dir(Path(spec.origin).parent, quiet=1)
-    columns = ("Transcripts", "Calls", "ccusage", "`money`", "first run", "`budget`", "`usage`")
-    with tempfile.TemporaryDirectory() as folder:
-        peer = install_peer(Path(folder))
-        print_table((*columns, "`money` memory", "ccusage memory"), (measure(peer, *case) for case in cases()))
+    print("Each time is CPU time, with wall time in brackets. Ours are ratios to ccusage's.\n")
+    columns = ("Transcripts", "Tokens", "ccusage", "`money`", "`usage`", "`budget`", "`money`, first run")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        print_table((*columns, "Our memory", "ccusage's"), timings(install_peer(scratch), clones, scratch))
+        if not clones:
+            print("Skipped: the public history. Name clones that hold it.")
+            return
+        print_causes(scratch / "claude" / FOLDERS["claude"])
+        print_false_alarms(scratch / "claude" / FOLDERS["claude"])
 
 
 if __name__ == "__main__":
