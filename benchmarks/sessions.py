@@ -38,10 +38,10 @@ AGENTS = {"claude": "Claude Code", "codex": "Codex"}
 MODELS = ("claude-opus-4-6", "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001")
 # The host, the megabytes, the calls in a session, and the mean bytes of a tool's result.
 CASES = (
-    ("claude", 200, 150, 2_500),
-    ("claude", 200, 150, 200),
-    ("claude", 200, 150, 15_000),
-    ("codex", 200, 150, 2_500),
+    ("claude", 100, 150, 2_500),
+    ("claude", 100, 150, 200),
+    ("claude", 100, 150, 15_000),
+    ("codex", 100, 150, 2_500),
 )
 FOLDERS = {"claude": "projects/shop", "codex": "sessions"}
 SOURCE = Path(json.__file__).with_name("decoder.py").read_text(encoding="utf-8") * 20

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 DAY = 86_400
-#: The signature of a use whose call its transcript holds only once, and which is therefore in no loop.
+#: The signature of a use whose call is not soon made again, and which is therefore in no loop.
 UNREPEATED = "unrepeated"
 
 Ending = Literal["clean", "killed", "crashed"]

@@ -113,7 +113,7 @@ class ToolLog:
             inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []
             self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
         if self._signer:
-            self._signer.add(use, arguments, result)
+            self._signer.add(call.thread, use, arguments, result)
         return use.name not in _FILE_TOOLS and self._options.is_notice(result)
 
     def _may_matter(self, arguments: object) -> bool:

@@ -61,7 +61,7 @@ def find_waste(sessions: Iterable[Session]) -> SessionWaste:
 
 
 def _signatures(uses: Sequence[ToolUse]) -> list[str | int]:
-    """A call that has no result, or is not made again, is like no other."""
+    """A call that has no result, or is not soon made again, is like no other."""
     return [index if use.signature in ("", UNREPEATED) else use.signature for index, use in enumerate(uses)]
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-from pytest_output_economy.sessions import signatures
 from tests.transcripts import (
     bash,
     claude_row,
@@ -76,12 +75,11 @@ def test_a_loop_is_the_same_calls_with_the_same_results_in_one_thread(report, ro
     assert [(loop["tools"], loop["repeats"]) for loop in report(a=rows)["loops"]] == loops
 
 
-@pytest.mark.parametrize("room", [0, 2**20])
-def test_a_loop_is_found_whether_or_not_its_first_results_waited_to_be_signed(report, monkeypatch, room):
-    monkeypatch.setattr(signatures, "_MOST_WAITING_BYTES", room)
+def test_a_loop_is_found_through_new_captions_and_durations_and_a_busy_subagent(report):
     rows = [bash("ls", "a")]
     for turn in range(3):
         rows += [tool("Bash", {"command": "make", "description": "x" * turn}, f"failed in {turn}.5s"), edit()]
+        rows += [bash(f"ls {turn} {number}", isSidechain=True, agentId="a") for number in range(20)]
     assert [(loop["tools"], loop["repeats"]) for loop in report(a=rows)["loops"]] == [(["Bash", "Edit"], 3)]
 
 
