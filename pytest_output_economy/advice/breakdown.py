@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from ..hosts.tool_lists import tool_list_sizes
 from ..metrics.columns import encode
+from ..metrics.json_schema import DEFINITION_KEYS, INPUT_KEYS, OUTPUT_KEYS, walk
 from ..metrics.measurement import Measurement
 from ..metrics.tokens import Tokenizer
 from .fixes import LOSSLESS, PREFIXES
 from .pieces import decode_exactly
-from .schemas import DEFINITION_KEYS, INPUT_KEYS, OUTPUT_KEYS, Json, roots_of, walk
+from .schemas import Json, roots_of
 from .tradeoffs import find_tradeoffs
 from .waste import Cutter, Waste, find_waste
 

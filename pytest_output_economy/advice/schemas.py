@@ -1,24 +1,15 @@
-"""Walk a tool's JSON Schemas, and shrink their `$defs`. A walk tells a schema's keywords from its data."""
+"""Shrink the `$defs` of a tool's JSON Schemas."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from ..metrics.json_schema import DEFINITION_KEYS, INPUT_KEYS, OUTPUT_KEYS, pointer_steps, walk
 from .pieces import as_json
 
 Json = dict[str, Any]
 
-INPUT_KEYS = ("inputSchema", "input_schema")
-OUTPUT_KEYS = ("outputSchema", "output_schema")
-DEFINITION_KEYS = ("$defs", "definitions")
-_BY_NAME = frozenset({"properties", "patternProperties", "dependentSchemas", *DEFINITION_KEYS})
-_NESTED = frozenset(
-    {"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "contentSchema"}
-    | {"additionalProperties", "unevaluatedProperties", "propertyNames"}
-    | {"allOf", "anyOf", "oneOf", "not", "if", "then", "else"}
-)
 #: The keywords that refuse no value.
 ANNOTATIONS = frozenset({"description", "title", "default", "examples", "deprecated"})
 _REF = re.compile(r'"\$ref":"([^"]*)"')
@@ -31,29 +22,9 @@ def roots_of(tool: Json, keys: tuple[str, ...] = INPUT_KEYS + OUTPUT_KEYS) -> li
     return [tool[key] for key in keys if isinstance(tool.get(key), dict)]
 
 
-def walk(root: Json | list[Json]) -> Iterator[tuple[str, Json]]:
-    """Yield a schema and each one inside it, with the name of the property or definition that it is, or ""."""
-    pending: list[tuple[str, Any]] = [("", root)]
-    while pending:
-        name, schema = pending.pop()
-        if isinstance(schema, list):
-            pending += [("", each) for each in schema]
-        elif isinstance(schema, dict):
-            yield name, schema
-            for keyword, value in schema.items():
-                if keyword in _NESTED:
-                    pending.append(("", value))
-                elif keyword in _BY_NAME and isinstance(value, dict):
-                    pending += value.items()
-
-
 def paths_referred_to(schema: object) -> list[tuple[str, ...]]:
     """Return the steps of each `$ref`. It searches the text, so that one under an unknown keyword counts too."""
-    paths = []
-    for pointer in _REF.findall(as_json(schema)):
-        steps = unquote(pointer).split("/")[1:]
-        paths.append(tuple(step.replace("~1", "/").replace("~0", "~") for step in steps))
-    return paths
+    return [pointer_steps(unquote(pointer)) for pointer in _REF.findall(as_json(schema))]
 
 
 def drop_unused_definitions(root: Json) -> None:

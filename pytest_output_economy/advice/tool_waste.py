@@ -5,12 +5,12 @@ from collections.abc import Callable
 from inspect import cleandoc
 from typing import Any
 
+from ..metrics.json_schema import INPUT_KEYS, OUTPUT_KEYS, SAFE_INTEGER, walk
 from ..metrics.words import words_in
 from . import schemas
 from .pieces import as_json, decode_exactly
-from .schemas import INPUT_KEYS, OUTPUT_KEYS, Json, roots_of, walk
+from .schemas import Json, roots_of
 
-_SAFE_INTEGER = 2**53 - 1
 # Each keyword with the values, as JSON, at which it might as well be absent.
 _SAYS_NOTHING = {
     "additionalProperties": ("true", "{}"),
@@ -21,8 +21,8 @@ _SAYS_NOTHING = {
     "minItems": ("0",),
     "uniqueItems": ("false",),
     "deprecated": ("false",),
-    "minimum": (str(-_SAFE_INTEGER),),
-    "maximum": (str(_SAFE_INTEGER),),
+    "minimum": (str(-SAFE_INTEGER),),
+    "maximum": (str(SAFE_INTEGER),),
 }
 # These mean something else, or nothing, in some drafts before 2020-12, which is what MCP takes a schema to be.
 _DIALECT_KEYWORDS = frozenset(

@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from ..metrics.document import RECOVERY_KEYS, REF_KEYS
+from ..metrics.json_schema import INPUT_KEYS, walk
 from ..metrics.measurement import Measurement
 from ..wording import clip, count
-from .fixes import Fix
+from .fixes import WasteFix
 from .pieces import Cost, decode_exactly, for_text, for_values
 from .result_waste import without_copy
-from .schemas import INPUT_KEYS, Json, roots_of, walk
+from .schemas import Json, roots_of
 from .text_waste import without_base64
 from .tool_waste import for_tools
 from .waste import Cutter, Waste
@@ -29,13 +30,13 @@ _BASE64 = for_text(text=without_base64, json=without_base64, tools=without_base6
 def find_tradeoffs(measurement: Measurement, cutter: Cutter) -> list[Waste]:
     """Return what else could go from a measured output, the largest saving first. `cutter` is that output's."""
     fixes = [
-        Fix("copy", "Drop the structuredContent that repeats the text, and its outputSchema", without_copy),
-        Fix("base64", "Move base64 to a file or a media block", _BASE64),
+        WasteFix("copy", "Drop the structuredContent that repeats the text, and its outputSchema", without_copy),
+        WasteFix("base64", "Move base64 to a file or a media block", _BASE64),
     ]
     if measurement.kind == "tools":
         fixes += _sentence_fixes(decode_exactly(measurement.text))
     for name in _costly_fields(measurement):
-        fixes.append(Fix("field", f"Drop the field {name}", for_values(partial(_without_field, name)), True))
+        fixes.append(WasteFix("field", f"Drop the field {name}", for_values(partial(_without_field, name)), True))
     found = []
     for fix in fixes:
         before = cutter.start_for(fix)
@@ -68,7 +69,7 @@ def _without_field(name: str, value: Any, cost: Cost) -> Any:
     return value
 
 
-def _sentence_fixes(tools: list[Json]) -> list[Fix]:
+def _sentence_fixes(tools: list[Json]) -> list[WasteFix]:
     """Return the fix that leaves one copy of each sentence that several tools have, if there is such a sentence."""
     tools_with: Counter[str] = Counter()
     for tool in tools:
@@ -95,7 +96,7 @@ def _sentence_fixes(tools: list[Json]) -> list[Fix]:
         f"Move {count(len(repeated), 'repeated sentence')} to the instructions "
         f'({repeated[worst]:,} tools say "{clip(worst, 50)}")'
     )
-    return [Fix("sentences", phrase, for_text(tools=for_tools(drop_repeats)))]
+    return [WasteFix("sentences", phrase, for_text(tools=for_tools(drop_repeats)))]
 
 
 def _described(tool: Json) -> list[Json]:

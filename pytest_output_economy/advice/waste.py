@@ -17,7 +17,7 @@ from ..metrics.measuring import measure_sample
 from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.sample import Sample
 from ..metrics.tokens import Tokenizer
-from .fixes import COMPACTING, LOSSLESS, Fix
+from .fixes import COMPACTING, LOSSLESS, WasteFix
 from .pieces import Piece, join_pieces, split_sample
 
 
@@ -59,7 +59,7 @@ class Cutter:
         )
         return cls(sample, measurement.definition, tokenizer)
 
-    def attempt(self, fix: Fix, version: Version) -> Version:
+    def attempt(self, fix: WasteFix, version: Version) -> Version:
         """Return `version` with one more fix, or `version` itself unless that lowers both its bytes and its cost."""
         try:
             pieces = fix.rewrite(version.pieces, self._cost)
@@ -72,7 +72,7 @@ class Cutter:
             return fixed
         return version
 
-    def cut(self, fixes: Iterable[Fix], start: Version | None = None) -> Version:
+    def cut(self, fixes: Iterable[WasteFix], start: Version | None = None) -> Version:
         """Return the output, or its version `start`, with each fix made that saves something and loses nothing."""
         fixes = list(fixes)
         start = start or self.original
@@ -99,7 +99,7 @@ class Cutter:
         rises = list(compare(entry_of(before), entry_of(after), ceilings_only=True))
         return not rises and not losses_between(before, after)
 
-    def start_for(self, fix: Fix) -> Version:
+    def start_for(self, fix: WasteFix) -> Version:
         """Return the version from which a fix's own saving is counted."""
         return self._compact if fix.rewrites_json else self.original
 

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..files import write_atomically
 from ..git import Repository
 from ..settings import Settings, matches
+from ..settings.editor_schemas import schema_line
 from ..wording import suggestion
 from .branches import Clone
 from .changes import Change
@@ -73,7 +74,8 @@ def carry_out(plan: Plan, settings: Settings) -> str | None:
     if plan.waivers:
         slug = re.sub(r"[^a-z0-9]+", "-", plan.waivers[0].surface.lower())[:40].strip("-") or "waiver"
         path = f"{settings.waivers}/{slug}-{os.urandom(4).hex()}.toml"
-        write_atomically(settings.root / path, render_waivers(plan.waivers).encode())
+        header = schema_line(settings.root, settings.root / settings.waivers, "waivers")
+        write_atomically(settings.root / path, f"{header}\n{render_waivers(plan.waivers)}".encode())
     edits: list[tuple[Waiver, Waiver | None]] = [(waiver, None) for waiver in plan.replaced]
     edit_waivers(settings.root / settings.waivers, [*edits, *plan.corrected])
     return path

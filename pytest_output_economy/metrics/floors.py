@@ -12,7 +12,7 @@ from .sample import Sample
 from .selectors import select
 from .tool_keeps import tool_keeps
 from .version_1 import version_1_floors
-from .views import Reading, views_of
+from .views import PartReading, views_of
 
 
 def read_floors(
@@ -56,7 +56,7 @@ def read_floors(
     )
 
 
-def _reading(sample: Sample, document: Document, scrubbed: Document, definition: Definition) -> Reading:
+def _reading(sample: Sample, document: Document, scrubbed: Document, definition: Definition) -> PartReading:
     facts = Facts(document) if sample.has_default_floors else None
     refs = facts.refs if facts else []
     if definition.refs is not None:
@@ -65,4 +65,4 @@ def _reading(sample: Sample, document: Document, scrubbed: Document, definition:
     for name, selector in definition.keep.items():
         if next(select(selector, document), None) is not None:
             selected.add(name)
-    return Reading(document, scrubbed, facts, refs, selected)
+    return PartReading(document, scrubbed, facts, refs, selected)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from .lists.unions import follow_pointer
+from .json_schema import follow_pointer
 
 _MAX_NESTING = 4
 _MAX_SCHEMAS = 5_000  # Per tool: shared definitions can multiply at each level.

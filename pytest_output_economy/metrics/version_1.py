@@ -11,12 +11,12 @@ from .document import RECOVERY_KEYS, REF_KEYS, Document
 from .facts import prose_of
 from .refs import distinct_refs, element_refs, refs_as_text
 from .selectors import is_present
-from .views import Reading
+from .views import PartReading
 
 _ADVICE = re.compile(r"\n(?:([hH][iI][nN][tT])|[wW][aA][rR][nN][iI][nN][gG]):")
 
 
-def version_1_floors(readings: Sequence[Reading], has_own_refs: bool) -> dict[str, Any]:
+def version_1_floors(readings: Sequence[PartReading], has_own_refs: bool) -> dict[str, Any]:
     """Return those keys of a version 1 entry. `has_own_refs` says that selectors, and not the defaults, found refs."""
     refs: list[str] = []
     hints = 0

@@ -22,7 +22,7 @@ from .words import count_distinct_words
 _ESCAPE = re.compile(r"\\(?:u001[bB]\[[0-9;:]*m|[\\nrt])")
 
 
-class Reading(Struct, frozen=True):
+class PartReading(Struct, frozen=True):
     """One part of an output, with what was found in it. `facts` is None where the default floors do not apply."""
 
     document: Document
@@ -37,7 +37,7 @@ class Reading(Struct, frozen=True):
         return self.selected | self.facts.recovery if self.facts else self.selected
 
 
-def views_of(readings: Sequence[Reading]) -> dict[str, View]:
+def views_of(readings: Sequence[PartReading]) -> dict[str, View]:
     """Return the view `text`, and `structured` too if the output has a `structuredContent`."""
     structured = [each for each in readings if each.document.part.channel == "structured"]
     if not structured:
@@ -65,7 +65,7 @@ def wraps_text(structured: Any, texts: list[str]) -> bool:
     return False
 
 
-def _view(readings: Sequence[Reading]) -> View:
+def _view(readings: Sequence[PartReading]) -> View:
     found = [each.facts for each in readings if each.facts]
     text = "\n".join([each.scrubbed.text for each in readings])
     view: View = {

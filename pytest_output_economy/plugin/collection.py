@@ -7,9 +7,9 @@ import pytest
 
 from ..declared.kinds import run_declared
 from ..declared.reading import DeclaredTest, declared_tests
-from ..declared.writing import restore_schema
 from ..errors import CannotJudge, InputError, OutputEconomyError
 from ..files import read_text
+from ..settings.editor_schemas import restore_schema
 from ..wording import escape_controls
 from .recording import recorder_of
 

@@ -13,7 +13,7 @@ from ..metrics.columns import encode
 Path = tuple[str, ...]
 
 
-class Edit(NamedTuple):
+class SampleEdit(NamedTuple):
     """`old` and `new` are words, or else the JSON of a `member` that came or went. One of them may be empty."""
 
     delta: int
@@ -32,7 +32,7 @@ class Edit(NamedTuple):
         return self.kind, self.path, bool(self.old), bool(self.new)
 
 
-def section_edits(old: SampleSection | None, new: SampleSection | None) -> list[Edit]:
+def section_edits(old: SampleSection | None, new: SampleSection | None) -> list[SampleEdit]:
     """Return the edits that turn one section of a sample into another. Either may be missing."""
     before, after = old.content if old else "", new.content if new else ""
     if before == after:
@@ -41,14 +41,14 @@ def section_edits(old: SampleSection | None, new: SampleSection | None) -> list[
     if old_value is not None and new_value is not None:
         edits = list(json_edits(old_value, new_value))
         spacing = len(after.encode()) - _size(new_value) - len(before.encode()) + _size(old_value)
-        return [*edits, Edit(spacing, "", "", "space")] if spacing or not edits else edits
+        return [*edits, SampleEdit(spacing, "", "", "space")] if spacing or not edits else edits
     return list(text_edits(before, after))
 
 
-def text_edits(before: str, after: str, path: Path = ()) -> Iterator[Edit]:
+def text_edits(before: str, after: str, path: Path = ()) -> Iterator[SampleEdit]:
     """Yield the words that went and came. `path` is that of the JSON string that holds the text, if one does."""
     if "".join(before.split()) == "".join(after.split()):
-        yield Edit(len(after.encode()) - len(before.encode()), "", "", "space", path)
+        yield SampleEdit(len(after.encode()) - len(before.encode()), "", "", "space", path)
         return
     old, new = before.split("\n"), after.split("\n")
     for gone, come in changed_runs(old, new):
@@ -60,13 +60,13 @@ def text_edits(before: str, after: str, path: Path = ()) -> Iterator[Edit]:
             yield from _word_edits(went, came, path, come.start + 1)
 
 
-def json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[Edit]:
+def json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[SampleEdit]:
     """Yield the members that went and came, and the edits within each string. The items of a list share one path."""
     if old == new and type(old) is type(new):
         return
     if old == {} and isinstance(new, dict) and path:
         # Filling an empty object is the same change as adding it, which another place may have done.
-        yield Edit(_size(new) - _size(old), "", encode(new).decode(), "member", path)
+        yield SampleEdit(_size(new) - _size(old), "", encode(new).decode(), "member", path)
     elif isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             if key in old and key in new:
@@ -78,17 +78,17 @@ def json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[Edit]:
     elif isinstance(old, str) and isinstance(new, str):
         yield from text_edits(old, new, path)
     else:
-        yield Edit(_size(new) - _size(old), encode(old).decode(), encode(new).decode(), "member", path)
+        yield SampleEdit(_size(new) - _size(old), encode(old).decode(), encode(new).decode(), "member", path)
 
 
-def member_edit(value: Any, path: Path, *, is_new: bool) -> Edit:
+def member_edit(value: Any, path: Path, *, is_new: bool) -> SampleEdit:
     """Return the edit that adds or removes a member or an item. Its size counts its key and a comma."""
     text = encode(value).decode()
     size = _size(value) + 1 + (0 if path[-1] == "[*]" else _size(path[-1]) + 1)
-    return Edit(size, "", text, "member", path) if is_new else Edit(-size, text, "", "member", path)
+    return SampleEdit(size, "", text, "member", path) if is_new else SampleEdit(-size, text, "", "member", path)
 
 
-def _list_edits(old: list[Any], new: list[Any], path: Path) -> Iterator[Edit]:
+def _list_edits(old: list[Any], new: list[Any], path: Path) -> Iterator[SampleEdit]:
     old_texts, new_texts = [encode(item).decode() for item in old], [encode(item).decode() for item in new]
     if sorted(old_texts) == sorted(new_texts):
         return
@@ -99,10 +99,10 @@ def _list_edits(old: list[Any], new: list[Any], path: Path) -> Iterator[Edit]:
         yield from (member_edit(new[index], path, is_new=True) for index in come[len(gone) :])
 
 
-def _word_edits(before: str, after: str, path: Path, line: int) -> Iterator[Edit]:
+def _word_edits(before: str, after: str, path: Path, line: int) -> Iterator[SampleEdit]:
     old, new = before.split(), after.split()
     if old == new:
-        yield Edit(len(after.encode()) - len(before.encode()), "", "", "space", path)
+        yield SampleEdit(len(after.encode()) - len(before.encode()), "", "", "space", path)
         return
     runs = list(changed_runs(old, new))
     # A passage that was written anew shares a few small words with the old one, which would only cut it to bits.
@@ -111,7 +111,7 @@ def _word_edits(before: str, after: str, path: Path, line: int) -> Iterator[Edit
     for gone, come in runs:
         went, came = " ".join(old[gone.start : gone.stop]), " ".join(new[come.start : come.stop])
         delta = _with_space(came) - _with_space(went)
-        yield Edit(delta, went, came, "words", path, line)
+        yield SampleEdit(delta, went, came, "words", path, line)
 
 
 def _with_space(words: str) -> int:

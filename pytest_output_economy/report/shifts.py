@@ -7,13 +7,13 @@ import msgspec
 
 from ..gate.entry import Entry
 from ..gate.samples import SampleSection, SampleText
+from ..metrics.json_schema import DEFINITION_KEYS
 from ..wording import clip, count, listing
-from .edits import Edit, Path, member_edit, section_edits
+from .edits import Path, SampleEdit, member_edit, section_edits
 
 SamplePair = tuple[SampleText, SampleText]
 
 _MOST_EDITS = 2
-_DEFINITIONS = ("$defs", "definitions")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ def _numbered(sample: SampleText) -> dict[tuple[str, int], SampleSection]:
     return numbered
 
 
-def _by_shape(base: Entry, head: Entry, explained: Mapping[str, int], edits: Mapping[str, list[Edit]]) -> list[Shift]:
+def _by_shape(
+    base: Entry, head: Entry, explained: Mapping[str, int], edits: Mapping[str, list[SampleEdit]]
+) -> list[Shift]:
     """Return a shift for each row of the shape that moved by more than the bytes that are `explained` elsewhere."""
     old, new = base.get("shape", {}), head.get("shape", {})
     if not (old and new) and "parts" not in head:
@@ -114,7 +116,7 @@ def _by_part(base: Entry, head: Entry, samples: SamplePair) -> list[Shift]:
     is_list = "other_bytes" in head
     found = []
     explained: dict[str, int] = {}
-    own: dict[str, list[Edit]] = {}
+    own: dict[str, list[SampleEdit]] = {}
     for made in _edits_of_parts(samples, is_list):
         names, alike = {name for name, _ in made}, [edit for _, edit in made]
         for name, edit in made:
@@ -129,11 +131,11 @@ def _by_part(base: Entry, head: Entry, samples: SamplePair) -> list[Shift]:
     return found + _by_shape(base, head, explained, own)
 
 
-def _edits_of_parts(samples: SamplePair, is_list: bool) -> list[list[tuple[str, Edit]]]:
+def _edits_of_parts(samples: SamplePair, is_list: bool) -> list[list[tuple[str, SampleEdit]]]:
     """Return each kind of edit, as the parts in which it was made and the edit in each."""
-    places: dict[tuple[object, ...], list[tuple[str, Edit]]] = {}
+    places: dict[tuple[object, ...], list[tuple[str, SampleEdit]]] = {}
     for name, old, new in paired_sections(samples):
-        edits: Iterable[Edit] = ()
+        edits: Iterable[SampleEdit] = ()
         if old and new:
             edits = section_edits(old, new)
         elif new and is_list:
@@ -143,17 +145,17 @@ def _edits_of_parts(samples: SamplePair, is_list: bool) -> list[list[tuple[str, 
     return list(places.values())
 
 
-def _shared_members(tool: object) -> Iterator[Edit]:
+def _shared_members(tool: object) -> Iterator[SampleEdit]:
     """A generator copies the same definitions into every tool, the new ones too."""
     for schema in ("inputSchema", "outputSchema"):
         members = tool.get(schema) if isinstance(tool, dict) else None
-        for key in _DEFINITIONS:
+        for key in DEFINITION_KEYS:
             if isinstance(members, dict) and key in members:
                 yield member_edit(members[key], (schema, key), is_new=True)
 
 
 def _unused_note(path: Path, names: set[str], sample: SampleText) -> str:
-    if len(path) != 2 or path[1] not in _DEFINITIONS:
+    if len(path) != 2 or path[1] not in DEFINITION_KEYS:
         return ""
     users = 0
     for section in sample.sections:
@@ -165,7 +167,7 @@ def _unused_note(path: Path, names: set[str], sample: SampleText) -> str:
     return f", of which {users:,} use them" if users else ", which no parameter refers to"
 
 
-def _is_new_parameter(edit: Edit) -> bool:
+def _is_new_parameter(edit: SampleEdit) -> bool:
     """The note beside a tool names these already."""
     return edit.kind == "member" and not edit.old and edit.path[-2:-1] == ("properties",)
 
@@ -180,20 +182,20 @@ def _by_edit(samples: SamplePair) -> list[Shift]:
     return found
 
 
-def _grouped(edits: list[Edit]) -> list[list[Edit]]:
-    groups: dict[tuple[object, ...], list[Edit]] = {}
+def _grouped(edits: list[SampleEdit]) -> list[list[SampleEdit]]:
+    groups: dict[tuple[object, ...], list[SampleEdit]] = {}
     for edit in edits:
         groups.setdefault(("space",) if edit.kind == "space" else edit.likeness, []).append(edit)
     if list(groups) == [("space",)]:
-        return [[Edit(_delta_of(edits), "only", "", "space")]]
+        return [[SampleEdit(_delta_of(edits), "only", "", "space")]]
     return list(groups.values())
 
 
-def _delta_of(edits: list[Edit]) -> int:
+def _delta_of(edits: list[SampleEdit]) -> int:
     return sum(edit.delta for edit in edits)
 
 
-def _edit_text(alike: list[Edit], is_list: bool, places: str = "") -> str:
+def _edit_text(alike: list[SampleEdit], is_list: bool, places: str = "") -> str:
     """Say one edit, once for all the `places` in which it was made."""
     first = alike[0]
     if not places and len(alike) > 1:
@@ -213,7 +215,7 @@ def _edit_text(alike: list[Edit], is_list: bool, places: str = "") -> str:
     return f"{'the same ' if is_same else ''}{where} in {places}{example}"
 
 
-def _change_text(edit: Edit) -> str:
+def _change_text(edit: SampleEdit) -> str:
     width = 60 if edit.old and edit.new else 110
     old, new = clip(edit.old, width), clip(edit.new, width)
     if edit.kind == "words":

@@ -7,7 +7,7 @@ from ..gate.verdict import Mode, Verdict
 from ..wording import clip, count, escape_controls, first, listing
 
 
-class Summary(NamedTuple):
+class VerdictSummary(NamedTuple):
     outcome: str
     #: The base and why it was chosen, with what else is to be said of it.
     base_lines: list[str]
@@ -16,7 +16,7 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-def summarise(verdict: Verdict) -> Summary:
+def summarise(verdict: Verdict) -> VerdictSummary:
     """Return the summary of a verdict. It costs little, since every green run prints it."""
     waived = [each.name for each in verdict.findings if any(change.waivers for change in each.changes)]
     excused = defaultdict(list)
@@ -30,7 +30,7 @@ def summarise(verdict: Verdict) -> Summary:
         notes.append(f"dropped, since nothing measures them and the base lacks them: {listing(verdict.dropped)}")
     notes += first(_warnings(verdict), 5) + _upgrade_note(verdict)
     base_lines = [f"base: {verdict.base.title}; {verdict.base.why}", *verdict.base.notes]
-    return Summary(f"output-economy: {_outcome(verdict)}", base_lines, waived, notes)
+    return VerdictSummary(f"output-economy: {_outcome(verdict)}", base_lines, waived, notes)
 
 
 def summary_text(verdict: Verdict) -> str:

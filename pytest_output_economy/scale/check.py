@@ -19,7 +19,7 @@ from ..recorder import Recorder
 from ..wording import count, escape_controls, suggestion
 from .cuts import HostCut, cuts_sentence, host_cuts
 from .deadline import deadline
-from .growth import Point, bytes_per_item, is_bounded
+from .growth import SizePoint, bytes_per_item, is_bounded
 from .notice import says_it_is_partial
 
 DEFAULT_TIMEOUT = 30.0
@@ -80,7 +80,7 @@ def _check_arguments(function: object, sizes: object, timeout: float | None, opt
 
 def _point(
     recorder: Recorder, function: Callable[[int], object], items: int, definition: Definition, timeout: float | None
-) -> Point:
+) -> SizePoint:
     at_size = f"at {count(items, 'item')}"
     try:
         with deadline(timeout):
@@ -99,7 +99,7 @@ def _point(
     except Exception as error:
         error.add_note(f"output_economy.scale: this happened {at_size}.")
         raise
-    return Point(items, _detached(sample), measurement)
+    return SizePoint(items, _detached(sample), measurement)
 
 
 def _detached(sample: Sample) -> Sample:
@@ -112,7 +112,7 @@ def _detached(sample: Sample) -> Sample:
     return msgspec.structs.replace(sample, parts=tuple(parts))
 
 
-def _problem(points: list[Point], cuts: list[HostCut], definition: Definition, unbounded: bool) -> str:
+def _problem(points: list[SizePoint], cuts: list[HostCut], definition: Definition, unbounded: bool) -> str:
     """Return what is wrong, to follow the surface's name; or nothing."""
     smallest, before, largest = points[0], points[-2], points[-1]
     figures = f"{before.bytes:,} bytes at {count(before.items, 'item')}, {largest.bytes:,} at {largest.items:,}"
@@ -136,7 +136,7 @@ def _problem(points: list[Point], cuts: list[HostCut], definition: Definition, u
     return ""
 
 
-def _attachment(name: str, points: list[Point], cuts: list[HostCut]) -> dict[str, Any]:
+def _attachment(name: str, points: list[SizePoint], cuts: list[HostCut]) -> dict[str, Any]:
     return {
         "name": name,
         "points": [[point.items, point.bytes] for point in points],

@@ -11,7 +11,7 @@ from ..hosts.views import shown_texts
 from ..metrics.tokens import tokenizer_for
 from ..recorder import Recorder
 from ..wording import count
-from .growth import Point, is_bounded
+from .growth import SizePoint, is_bounded
 
 _TITLES = {"claude-code": "Claude Code", "codex": "Codex", "gemini-cli": "Gemini CLI"}
 
@@ -24,7 +24,7 @@ class HostCut(NamedTuple):
     bytes: int
 
 
-def host_cuts(recorder: Recorder, name: str, points: Sequence[Point]) -> list[HostCut]:
+def host_cuts(recorder: Recorder, name: str, points: Sequence[SizePoint]) -> list[HostCut]:
     """Return the limit that the surface `name` meets first in each of the project's hosts, or else in every host."""
     settings = recorder.settings
     tokenizer = tokenizer_for(settings)
@@ -59,7 +59,7 @@ def cuts_sentence(cuts: Sequence[HostCut]) -> str:
     return ", ".join(phrases) + ". "
 
 
-def _items_at(most: int, points: Sequence[Point], figures: Sequence[int]) -> int | None:
+def _items_at(most: int, points: Sequence[SizePoint], figures: Sequence[int]) -> int | None:
     """Return, to two digits, where the line through the points' `figures` passes `most`. None if it never does."""
     if figures[0] > most:
         return points[0].items

@@ -9,7 +9,7 @@ from ..wording import count
 
 
 @dataclass(frozen=True)
-class Point:
+class SizePoint:
     """The output for one number of items."""
 
     items: int
@@ -22,13 +22,13 @@ class Point:
         return self.measurement.bytes + self.measurement.media
 
 
-def is_bounded(points: Sequence[Point]) -> bool:
+def is_bounded(points: Sequence[SizePoint]) -> bool:
     """Whether the last step, which has ten times the items, adds under a quarter."""
     before, largest = points[-2:]
     return largest.bytes <= before.bytes or 4 * (largest.bytes - before.bytes) < before.bytes
 
 
-def bytes_per_item(points: Sequence[Point]) -> str:
+def bytes_per_item(points: Sequence[SizePoint]) -> str:
     """Return what each item adds in the last step, as in `131 bytes`."""
     before, largest = points[-2:]
     added = (largest.bytes - before.bytes) / (largest.items - before.items)

@@ -10,7 +10,7 @@ from ..metrics.definition import Definition
 from ..metrics.document import read
 from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.selectors import select
-from .growth import Point
+from .growth import SizePoint
 
 # A cursor, a flag or a hint, as `name: value` in JSON or in text.
 _FIELD = re.compile(
@@ -41,7 +41,7 @@ _EMPTY = re.compile(r"""(?:null|none|0|""|''|\[\]|\{|)\s*""")
 _LAST_WORD = re.compile(r"[^\W\d]+(?=[\W\d]*\Z)")
 
 
-def says_it_is_partial(points: Sequence[Point], definition: Definition) -> bool:
+def says_it_is_partial(points: Sequence[SizePoint], definition: Definition) -> bool:
     """Whether the largest output gives its number of items, or has a mark or a keep that the smallest does not."""
     smallest, before, largest = points[0], points[-2], points[-1]
     # A number that the output had before, such as its limit, is no total. Nor is the number of an item, and that is
@@ -58,12 +58,12 @@ def says_it_is_partial(points: Sequence[Point], definition: Definition) -> bool:
     return False
 
 
-def _text(point: Point) -> str:
+def _text(point: SizePoint) -> str:
     """The text in lower case, with the line ends and quotes in JSON's strings as they would be read."""
     return point.measurement.shown_text.replace("\\n", "\n").replace('\\"', '"').lower()
 
 
-def _words_before(number: int, point: Point) -> set[str]:
+def _words_before(number: int, point: SizePoint) -> set[str]:
     """Return the last word on the line before each place where the output has the number."""
     text = _text(point)
     words = set()
@@ -74,7 +74,7 @@ def _words_before(number: int, point: Point) -> set[str]:
     return words
 
 
-def _marks(point: Point) -> set[tuple[str, str]]:
+def _marks(point: SizePoint) -> set[tuple[str, str]]:
     """Return the cursors, flags, hints and phrases that speak of more, each as its name and its value."""
     text = _text(point)
     marks = []
@@ -88,7 +88,7 @@ def _marks(point: Point) -> set[tuple[str, str]]:
     return {mark for mark in marks if times[mark[0]] <= 2 * len(point.measurement.parts)}
 
 
-def _first(selector: str, point: Point) -> object:
+def _first(selector: str, point: SizePoint) -> object:
     # The measured text is scrubbed, so a time does not differ by chance.
     for part in point.measurement.parts:
         for value in select(selector, read(replace(part, is_json=False), NO_PLACEHOLDERS)):

@@ -44,7 +44,7 @@ class Culprit:
 
 
 @dataclass(frozen=True)
-class Breakdown:
+class CostByCause:
     #: As `money` gives them. The causes add up to these.
     totals: Spend
     causes: dict[str, Category]
@@ -60,7 +60,7 @@ class Breakdown:
     mcp_tools: list[Culprit]
 
 
-def break_down(history: History, period: Period, pricer: Pricer) -> Breakdown:
+def break_down(history: History, period: Period, pricer: Pricer) -> CostByCause:
     """Attribute the calls in `period`. `history` is whole, since earlier calls show what the context was made of."""
     attribution, overheads = Attribution(period), Overheads(period)
     uses: dict[Source, list[int]] = defaultdict(list)
@@ -79,7 +79,7 @@ def break_down(history: History, period: Period, pricer: Pricer) -> Breakdown:
     rebuilds = overheads.rebuilds
     if not priced:
         rebuilds = replace(rebuilds, cost_usd=None, after_idle_cost_usd=None)
-    return Breakdown(
+    return CostByCause(
         totals=totals,
         causes=_by_cause(charges, priced),
         exact_causes=EXACT,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..wording import clip, count
-from .causes import Breakdown, Culprit
+from .causes import CostByCause, Culprit
 
 _MOST_CHANGES = 3
 # A file that is read in pieces smaller than this gains nothing from being split.
@@ -30,7 +30,7 @@ class SuggestedChange:
     estimate: bool = True
 
 
-def best_changes(breakdown: Breakdown) -> list[SuggestedChange]:
+def best_changes(breakdown: CostByCause) -> list[SuggestedChange]:
     """Return up to three changes, the largest saving first. Savings overlap, so they do not add up."""
     changes = [*_habits(breakdown), *_prefix(breakdown), *_files(breakdown), *_servers(breakdown)]
     changes += _programs(breakdown)
@@ -39,7 +39,7 @@ def best_changes(breakdown: Breakdown) -> list[SuggestedChange]:
     return changes[:_MOST_CHANGES]
 
 
-def _habits(breakdown: Breakdown) -> Iterator[SuggestedChange]:
+def _habits(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     compaction, rebuilds = breakdown.compaction, breakdown.cache_rebuilds
     if compaction and compaction.context_tokens:
         yield SuggestedChange(
@@ -59,7 +59,7 @@ def _habits(breakdown: Breakdown) -> Iterator[SuggestedChange]:
         )
 
 
-def _prefix(breakdown: Breakdown) -> Iterator[SuggestedChange]:
+def _prefix(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     if breakdown.prefix_tokens is None:
         return
     prefix = breakdown.causes["prefix"]
@@ -73,7 +73,7 @@ def _prefix(breakdown: Breakdown) -> Iterator[SuggestedChange]:
     )
 
 
-def _files(breakdown: Breakdown) -> Iterator[SuggestedChange]:
+def _files(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     for file in breakdown.files:
         # Claude Code spills a long output to `tool-results`. Nobody can split that.
         if file.uses and file.bytes >= _LARGE_READ_BYTES * file.uses and "tool-results" not in file.name:
@@ -81,7 +81,7 @@ def _files(breakdown: Breakdown) -> Iterator[SuggestedChange]:
             yield _halving("file", f"Split {clip(file.name, 200)}", [file], step)
 
 
-def _servers(breakdown: Breakdown) -> Iterator[SuggestedChange]:
+def _servers(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     servers = defaultdict(list)
     for tool in breakdown.mcp_tools:
         servers[tool.server].append(tool)
@@ -90,7 +90,7 @@ def _servers(breakdown: Breakdown) -> Iterator[SuggestedChange]:
         yield _halving("server", f"Gate the MCP server {clip(server)}", tools, step)
 
 
-def _programs(breakdown: Breakdown) -> Iterator[SuggestedChange]:
+def _programs(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     for program in breakdown.programs:
         if program.name not in _FILE_PRINTERS:
             step = f"{_record(program.name)} --program {shlex.quote(program.name)}"

@@ -88,7 +88,7 @@ class ToolLog:
         if name == "exec" and isinstance(arguments, str):
             command = _scripted_commands(arguments)
         else:
-            command = _command(arguments)
+            command = shell_command(arguments)
         call.edited |= PATCH in command
         if self._only_commit_results and "commit" not in command:
             return
@@ -161,7 +161,7 @@ def text_of(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _command(arguments: object) -> str:
+def shell_command(arguments: object) -> str:
     if not isinstance(arguments, Mapping):
         return ""
     command = arguments.get("command") or arguments.get("cmd") or arguments.get("keystrokes")

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_output_economy import measure
 from pytest_output_economy.advice.breakdown import break_down
-from pytest_output_economy.advice.fixes import Fix
+from pytest_output_economy.advice.fixes import WasteFix
 from pytest_output_economy.advice.pieces import for_text
 from pytest_output_economy.advice.waste import Cutter, top_hint
 from pytest_output_economy.metrics.tokens import Tokenizer
@@ -202,7 +202,7 @@ def test_a_fix_is_made_only_if_the_gate_takes_it(value, old, new):
     def replaced(text):
         return text.replace(old, new)
 
-    fix = Fix("test", "Replace", for_text(text=replaced, json=replaced, tools=replaced))
+    fix = WasteFix("test", "Replace", for_text(text=replaced, json=replaced, tools=replaced))
     cutter = Cutter.of(measure(value))
     assert cutter.attempt(fix, cutter.original).bytes < cutter.original.bytes
     assert cutter.cut([fix]) is cutter.original

@@ -1,5 +1,7 @@
+import json
 import tomllib
 
+import jsonschema
 import pytest
 
 
@@ -180,3 +182,10 @@ def test_on_a_terminal_it_shows_each_change_and_asks(gated, monkeypatch):
     monkeypatch.setattr("pytest_output_economy.cli.waive._is_on_terminal", lambda: True)
     gated.cli("waive", stdin="Worth it.\n\n").fails("list.a grew: 7 -> 12", "list.b lost refs", "Not waived: list.b")
     assert spans(gated) == [("Worth it.", 7, 12)]
+
+
+def test_a_waiver_file_gives_editors_its_schema(gated):
+    grow_and_commit(gated, "@e1 one more", "First.")
+    (path,) = (gated.root / "waivers").iterdir()
+    schema = path.parent / path.read_text().splitlines()[0].removeprefix("#:schema ")
+    jsonschema.validate(tomllib.loads(path.read_text()), json.loads(schema.read_text()))

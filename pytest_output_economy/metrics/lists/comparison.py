@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .differences import GONE, Difference, candidates, member_pairs, type_difference, variant_differences
+from .differences import GONE, SchemaDifference, candidates, member_pairs, type_difference, variant_differences
 from .model import Slot, Variant, fields_of
 
 _Pair = tuple[Slot, Slot]
@@ -15,13 +15,13 @@ _MAX_LOSSES = 200  # Past this many, at one path only.
 class _Match(NamedTuple):
     """One new variant that might stand for an old one."""
 
-    differences: list[Difference]
+    differences: list[SchemaDifference]
     members: list[tuple[str, _Pair]]
     #: Tells the two definitions that the members come from.
     definitions: tuple[int, int] = (0, 0)
 
 
-def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...], Difference]]:
+def parameter_differences(old: Slot, new: Slot) -> Iterator[tuple[tuple[str, ...], SchemaDifference]]:
     """Yield each thing that the root `new` loses against the root `old`, after the steps that lead to it."""
     matches = _explore((old, new))
     lossy = _lossy_pairs(matches)

@@ -8,7 +8,7 @@ from ...wording import clip, listing
 from .model import BOUNDS, ITEMS, MAP_KEYS, MAP_VALUES, Slot, Variant, applies, is_lower, takes, within
 
 
-class Difference(NamedTuple):
+class SchemaDifference(NamedTuple):
     #: What follows `tool(path)` in the loss's key.
     aspect: str
     #: What follows it in the message.
@@ -30,44 +30,44 @@ def candidates(old: Variant, new: Slot) -> list[Variant]:
     return [each for each in new.variants if takes(each.type, old.type)]
 
 
-def type_difference(new: Slot) -> Difference:
+def type_difference(new: Slot) -> SchemaDifference:
     """Say that a type is no longer accepted, by the types that `new` has."""
     types = " or ".join(dict.fromkeys(variant.type for variant in new.variants)) or "nothing"
-    return Difference(f"type: {types}", f"now accepts only {types}")
+    return SchemaDifference(f"type: {types}", f"now accepts only {types}")
 
 
-def variant_differences(old: Variant, new: Variant, union: list[Variant]) -> list[Difference]:
+def variant_differences(old: Variant, new: Variant, union: list[Variant]) -> list[SchemaDifference]:
     """Return what `new` refuses or no longer says. `union` is all the candidates, over which an enum may be spread."""
     found = []
     if new.type == "any" and old.type != "any":
-        found.append(Difference("type: any", "no longer has a type"))
+        found.append(SchemaDifference("type: any", "no longer has a type"))
         if not new.members and not new.bounds and not new.rules:
             return found
     else:
         found += _enum_differences(old, new, union)
     for keyword, bound in new.bounds.items():
         if applies(BOUNDS[keyword], old.type) and not _implies_bound(old, keyword, bound):
-            found.append(Difference(f"{keyword}: {bound}", f"now has a tighter bound, {keyword} {bound}"))
+            found.append(SchemaDifference(f"{keyword}: {bound}", f"now has a tighter bound, {keyword} {bound}"))
     for keyword, text in sorted(new.rules - old.rules):
         if not _implies_rule(old, keyword, text):
             found.append(_rule_difference(keyword, text))
     return found + _field_differences(old, new)
 
 
-def _enum_differences(old: Variant, new: Variant, union: list[Variant]) -> list[Difference]:
+def _enum_differences(old: Variant, new: Variant, union: list[Variant]) -> list[SchemaDifference]:
     if old.values is None:
         if new.values is None or _is_listed_range(old, new.values):
             return []
         values = sorted(new.values)
         shown = [_shown(new, value) for value in values]
-        return [Difference(f"enum: {', '.join(values)}", f"now accepts only {listing(shown)}")]
+        return [SchemaDifference(f"enum: {', '.join(values)}", f"now accepts only {listing(shown)}")]
     if new.values is None:
         is_still_listed = any(each.values for each in union) and not new.bounds
         if is_still_listed or old.type == "boolean":
             return []
-        return [Difference("enum", "no longer lists its values")]
+        return [SchemaDifference("enum", "no longer lists its values")]
     gone = old.values.difference(*(each.values or () for each in union))
-    return [Difference(f"value: {value}", f"no longer accepts {_shown(old, value)}") for value in sorted(gone)]
+    return [SchemaDifference(f"value: {value}", f"no longer accepts {_shown(old, value)}") for value in sorted(gone)]
 
 
 def _is_listed_range(old: Variant, values: frozenset[str]) -> bool:
@@ -103,15 +103,15 @@ def _implies_rule(old: Variant, keyword: str, text: str) -> bool:
     return any(Fraction(step) % Fraction(text) == 0 for step in steps)
 
 
-def _rule_difference(keyword: str, text: str) -> Difference:
+def _rule_difference(keyword: str, text: str) -> SchemaDifference:
     if keyword == "oneOf":
-        return Difference("oneOf", "now refuses a value that matches two branches of its oneOf")
+        return SchemaDifference("oneOf", "now refuses a value that matches two branches of its oneOf")
     if keyword in _RULE_TYPES:
-        return Difference(f"{keyword}: {text}", f"has a new constraint, {keyword} {clip(text)}")
-    return Difference(f"{keyword}: {text}", f"has a new or changed `{keyword}` condition")
+        return SchemaDifference(f"{keyword}: {text}", f"has a new constraint, {keyword} {clip(text)}")
+    return SchemaDifference(f"{keyword}: {text}", f"has a new or changed `{keyword}` condition")
 
 
-def _field_differences(old: Variant, new: Variant) -> list[Difference]:
+def _field_differences(old: Variant, new: Variant) -> list[SchemaDifference]:
     found = []
     for step in sorted(old.members.keys() | new.members.keys()):
         if not step.startswith("."):
@@ -119,18 +119,18 @@ def _field_differences(old: Variant, new: Variant) -> list[Difference]:
         before = old.members.get(step) or Slot(declared=False)
         after = new.members.get(step) or Slot(declared=False)
         if before.declared and not after.declared:
-            found.append(Difference(GONE, "is gone", step))
+            found.append(SchemaDifference(GONE, "is gone", step))
             continue
         if after.required and not before.required:
-            found.append(Difference(NOW_REQUIRED, "is now required", step))
+            found.append(SchemaDifference(NOW_REQUIRED, "is now required", step))
         elif before.required and not after.required and not after.default:
-            found.append(Difference(NOW_OPTIONAL, "is no longer required, and has no default", step))
+            found.append(SchemaDifference(NOW_OPTIONAL, "is no longer required, and has no default", step))
         elif before.default == "default" and after.default != "default":
-            found.append(Difference("default", "no longer has a default", step))
+            found.append(SchemaDifference("default", "no longer has a default", step))
         if _lost_description(before, after):
-            found.append(Difference("description", "lost its description", step))
+            found.append(SchemaDifference("description", "lost its description", step))
     if new.closed and _is_typed_map(old) and not new.members:
-        found.append(Difference("closed", "no longer accepts any keys"))
+        found.append(SchemaDifference("closed", "no longer accepts any keys"))
     return found
 
 

@@ -4,13 +4,13 @@ import json
 import math
 from typing import Any
 
+from ..json_schema import SAFE_INTEGER
 from .model import BOUNDS, Variant, applies, is_lower, takes, within
 from .unions import UNKNOWN, Case, member
 
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _ORDER = (*TYPES, "any", "unknown")
 _TYPE_OF = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
-_SAFE_INTEGER = 2**53 - 1  # zod gives every integer this bound, which says nothing.
 _WHOLE_TYPE = {"null": frozenset(["null"]), "boolean": frozenset(["true", "false"])}
 
 
@@ -117,7 +117,7 @@ def _bounds(case: Case, type_name: str) -> dict[str, int | float]:
             if not applies(BOUNDS[keyword], type_name) or not _is_number(part[keyword]):
                 continue
             bound = _whole(part[keyword])
-            if abs(bound) == _SAFE_INTEGER or (bound == 0 and is_lower(keyword) and BOUNDS[keyword] != "number"):
+            if abs(bound) == SAFE_INTEGER or (bound == 0 and is_lower(keyword) and BOUNDS[keyword] != "number"):
                 continue
             exclusive = f"exclusive{keyword.title()}"
             if part.get(exclusive) is True:  # Draft 4's way to say it.

@@ -7,7 +7,7 @@ from ..loss import Loss
 from ..server_values import ListKind
 from ..words import is_halved
 from .comparison import missing_fields, parameter_differences
-from .differences import NOW_OPTIONAL, NOW_REQUIRED, Difference
+from .differences import NOW_OPTIONAL, NOW_REQUIRED, SchemaDifference
 from .lines import read_lines
 from .model import ITEMS, MAP_KEYS, Slot, fields_of, step_name
 
@@ -71,7 +71,7 @@ def _root(facts: dict[str, Any], key: str) -> Slot:
     return read_lines(facts.get(key, {}))
 
 
-def _parameter_loss(name: str, steps: tuple[str, ...], difference: Difference) -> Loss:
+def _parameter_loss(name: str, steps: tuple[str, ...], difference: SchemaDifference) -> Loss:
     if difference.step:
         steps = (*steps, difference.step)
     names = []

@@ -4,6 +4,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from ..json_schema import follow_pointer
+
 #: One way to satisfy a schema: a value must meet the plain keywords of each of these parts.
 Case = tuple[dict[str, Any], ...]
 
@@ -120,17 +122,6 @@ class Flattener:
                 named[member(value, "$id", str)] = value
                 named["#" + member(value, "$anchor", str)] = value
         return named
-
-
-def follow_pointer(value: Any, pointer: str) -> Any:
-    """Return what a JSON pointer, such as `#/$defs/Page`, names within `value`, or None."""
-    for step in pointer.split("/")[1:]:
-        if isinstance(value, list):
-            value = {str(index): item for index, item in enumerate(value)}
-        if not isinstance(value, dict):
-            return None
-        value = value.get(step.replace("~1", "/").replace("~0", "~"))
-    return value
 
 
 def _own_keywords(schema: dict[str, Any]) -> FlatSchema:

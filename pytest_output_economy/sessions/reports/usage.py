@@ -6,7 +6,7 @@ from dataclasses import astuple
 from ...report.tables import Table, table_lines
 from ...wording import count
 from ..billing import Spend
-from ..causes import CAUSES, EXACT, Breakdown, Culprit
+from ..causes import CAUSES, EXACT, CostByCause, Culprit
 from ..changes import SuggestedChange
 from ..history import Coverage
 from ..usage import ToolUsage
@@ -20,7 +20,7 @@ _LONGEST_PATH = 70
 
 def usage_text(
     scope: Coverage,
-    breakdown: Breakdown,
+    breakdown: CostByCause,
     tools: Sequence[ToolUsage],
     waste: SessionWaste,
     changes: Sequence[SuggestedChange],
@@ -47,7 +47,7 @@ def usage_text(
     return "\n".join(lines)
 
 
-def overhead_lines(breakdown: Breakdown) -> Iterator[str]:
+def overhead_lines(breakdown: CostByCause) -> Iterator[str]:
     if breakdown.prefix_tokens is None:
         yield "prefix: unavailable, as no session records its first prompt"
     else:
@@ -72,7 +72,7 @@ def price_lines(totals: Spend) -> Iterator[str]:
         yield f"The costs lack a price for {lacking:,} tokens. To see why: output-economy money"
 
 
-def cause_table(breakdown: Breakdown) -> Table:
+def cause_table(breakdown: CostByCause) -> Table:
     causes = sorted(breakdown.causes.items(), key=lambda item: (item[1].cost_usd or 0, item[1].tokens), reverse=True)
     rows = []
     for name, cause in causes:
@@ -84,7 +84,7 @@ def cause_table(breakdown: Breakdown) -> Table:
     return aligned_right(table, "cost", "share")
 
 
-def culprit_tables(breakdown: Breakdown, top: int) -> Iterator[Table]:
+def culprit_tables(breakdown: CostByCause, top: int) -> Iterator[Table]:
     kinds = (("file", breakdown.files), ("program", breakdown.programs), ("MCP tool", breakdown.mcp_tools))
     for noun, culprits in kinds:
         if culprits:

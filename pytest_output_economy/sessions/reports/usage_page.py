@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from ...report.pages import render_page
 from ...report.tables import Table
-from ..causes import CAUSES, Breakdown
+from ..causes import CAUSES, CostByCause
 from ..changes import SuggestedChange
 from ..history import Coverage
 from .figures import dollars
@@ -17,7 +17,7 @@ from .usage import cause_table, change_line, culprit_tables, overhead_lines, pri
 _MOST_DAYS = 31
 
 
-def usage_page(scope: Coverage, breakdown: Breakdown, changes: Sequence[SuggestedChange], top: int) -> str:
+def usage_page(scope: Coverage, breakdown: CostByCause, changes: Sequence[SuggestedChange], top: int) -> str:
     priced = breakdown.totals.cost_usd is not None
     weekly = len(breakdown.by_day) > _MOST_DAYS
     amounts = _over_time(breakdown, weekly, priced)
@@ -41,7 +41,7 @@ def usage_page(scope: Coverage, breakdown: Breakdown, changes: Sequence[Suggeste
     )
 
 
-def _over_time(breakdown: Breakdown, weekly: bool, priced: bool) -> dict[str, dict[str, float]]:
+def _over_time(breakdown: CostByCause, weekly: bool, priced: bool) -> dict[str, dict[str, float]]:
     """Return each cause's dollars, or else its tokens, by day or by the Monday of each week."""
     amounts: dict[str, dict[str, float]] = defaultdict(lambda: dict.fromkeys(CAUSES, 0))
     for day, causes in breakdown.by_day.items():

@@ -9,11 +9,12 @@ from typing import Any
 
 from ... import wording
 from ...declared.reading import SUFFIX
-from ...declared.writing import portable, schema_line, toml
+from ...declared.writing import portable, toml
 from ...errors import InputError
 from ...files import write_atomically
 from ...secrets import find_secrets, is_secret_name, merged_spans
 from ...settings import find_root
+from ...settings.editor_schemas import schema_line
 from .calls import Recording, flag_before, snake_case
 from .destination import Destination
 from .steps import StepDraft, cause_of, draft_steps, recovery_of, refs_of

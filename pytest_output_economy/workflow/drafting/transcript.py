@@ -11,8 +11,7 @@ from ...errors import InputError
 from ...metrics.sample import Sample
 from ...sessions import Options, Overwrite, ToolUse
 from ...sessions.history import read_history
-from ...sessions.tools import _command as shell_command
-from ...sessions.tools import decoded, text_of
+from ...sessions.tools import decoded, shell_command, text_of
 from ...wording import listing
 from .calls import RecordedCall, Recording
 
