@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from ..files import STATE_FOLDER, decode, parse_json, read_stream, read_text
+from ..files import STATE_FOLDER, decode, parse_json, read_bytes, read_stream
 from ..levers.artifacts import save_artifact, shown
 from ..levers.digests import utf8
+from ..levers.inputs import refuse_huge, with_lf
 from ..levers.ledgers import record_saving
-from ..levers.line_ends import with_lf
 from ..levers.switches import Lever, is_on
 from ..settings import Settings, load
 from .options import emit, json_option
@@ -153,9 +153,11 @@ def delegate(files: tuple[str, ...], controller: str | None, as_json: bool) -> N
 
 
 def _read(file: str) -> str:
-    if file == "-":
-        return with_lf(decode(read_stream(sys.stdin.buffer, _name(file)), _name(file)))
-    return with_lf(read_text(Path(file)))
+    name = _name(file)
+    data = read_stream(sys.stdin.buffer, name) if file == "-" else read_bytes(Path(file))
+    text = decode(data, name)
+    refuse_huge(text, name)
+    return with_lf(text)
 
 
 def _name(file: str) -> str:

@@ -15,7 +15,7 @@ from ..settings import Settings, matches, strings
 from .artifacts import save_artifact, shown
 from .contract import contract_for
 from .fail_open import apply, in_force
-from .line_ends import line_end_of, with_lf
+from .inputs import line_end_of, with_lf
 from .sections import split_sections
 
 DEFAULT_FOLDER = ".claude/agents"

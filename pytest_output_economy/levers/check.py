@@ -127,9 +127,11 @@ def _floor_problems(before: Measurement, after: Measurement, lossless: bool) -> 
         if loss.noun == "keep":
             keeps.append(loss.key)
         elif loss.key == "words" or loss.noun:
-            (faults if lossless else on_purpose).append(loss)
+            on_purpose.append(loss)
         elif loss.key not in ("bytes", "refs", "hints"):  # Refs are held by name, and a lever may merge hints.
             faults.append(loss)
+    if lossless:
+        faults, on_purpose = faults + on_purpose, []
     problems = [f"it loses keeps: {listing(keeps, _MOST_NAMED)}"] if keeps else []
     return problems + first(loss_phrases(faults)), loss_phrases(on_purpose)
 

@@ -9,8 +9,8 @@ from ..settings import Settings
 from .conversations import forget_old, memory_file
 from .digests import digest
 from .fail_open import attempt, in_force
+from .inputs import with_lf
 from .ledgers import SHELL_LIMIT
-from .line_ends import with_lf
 from .sections import Section, kind_of, split_sections
 
 VERSION = 1

@@ -16,8 +16,8 @@ from .calls import CallLog, HookEvent, call_record, rewrite_in, start_folder
 from .conversations import forget, forget_old
 from .digests import utf8
 from .fail_open import attempt
+from .inputs import with_lf
 from .ledgers import HOOK_LIMIT, record_event, record_failure, record_saving
-from .line_ends import with_lf
 from .loops import Loop, call_signature, current_loop
 from .switches import Lever, is_blocking, is_on, is_plausible
 

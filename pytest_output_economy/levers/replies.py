@@ -15,7 +15,7 @@ from .artifacts import artifact_path, save_artifact, shown
 from .contract import Contract, contract_for
 from .fail_open import apply, in_force
 from .findings import URGENT
-from .line_ends import with_lf
+from .inputs import with_lf
 from .reply_parser import Passage, report_in, split_reply
 from .switches import is_on
 

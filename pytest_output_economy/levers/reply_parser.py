@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..markdown import lines_of, unbreakable_runs
 from ..metrics.facts import COLOUR
 from .findings import SEVERITIES, finding_line, read_findings
-from .line_ends import with_lf
+from .inputs import with_lf
 from .sections import Section, split_sections
 
 # Other scales' names for the findings that are never cut.

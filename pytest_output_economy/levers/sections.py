@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from .. import markdown
-from .line_ends import with_lf
+from .inputs import refuse_huge, with_lf
 
 SectionKind = Literal["rules", "session", "changelog", "narrative"]
 
@@ -49,6 +49,7 @@ class Section(NamedTuple):
 
 def split_sections(text: str) -> list[Section]:
     """Return sections whose texts add up to `text`."""
+    refuse_huge(text, "the text")
     lines = markdown.lines_of(text)
     preamble = markdown.Block("heading", range(0), nested=False, text="")
     headings = [preamble, *markdown.headings(with_lf(text))]

@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -84,8 +85,47 @@ def test_channels_count_only_between_mcp_results(lever):
     data = {"nextCursor": "abc"}
     result = {"content": [{"type": "text", "text": json.dumps(data)}], "structuredContent": data}
     assert lever("unwrap", lambda result: result["structuredContent"], result).after.keeps == ("nextCursor",)
+    assert lever("one-copy", lambda result: {"content": result["content"]}, result).saving > 0
     with pytest.raises(CheckFailed, match="loses keeps: structured:nextCursor"):
-        lever("one-channel", lambda result: {"content": result["content"]}, result)
+        lever("hollow", lambda result: result | {"structuredContent": {"page": 1}}, result)
+
+
+def tool_list(**parameter):
+    schema = {"type": "object", "properties": {"state": {"type": "string", **parameter}}}
+    return {"tools": [{"name": "search", "description": "Find issues.", "inputSchema": schema}]}
+
+
+def test_a_tool_list_may_lose_only_what_means_nothing(lever):
+    states = ["open", "closed"]
+    tools = tool_list(title="State", enum=states)
+    assert lever("titles", lambda _: tool_list(enum=states), tools).losses == ()
+    with pytest.raises(CheckFailed, match=r'search\(state\) no longer accepts "closed"'):
+        lever("values", lambda _: tool_list(enum=["open"]), tools)
+
+
+def test_losing_all_media_fails(lever):
+    caption, image = {"type": "text", "text": "The page."}, {"type": "image", "data": "AAAA", "mimeType": "image/png"}
+    with pytest.raises(CheckFailed, match="media bytes fell from 4 to 0"):
+        lever("blind", lambda _: {"content": [caption]}, {"content": [caption, image]})
+
+
+def test_a_result_that_starts_to_read_as_an_error_fails(lever):
+    with pytest.raises(CheckFailed, match="it now reads as an error"):
+        lever("swallowed", lambda _: "Error: too long", "Three issues are open, and two are closed.")
+
+
+@pytest.mark.parametrize(
+    ("value", "result", "loss"),
+    [
+        ({"title": "Login fails", "body": "On Safari."}, {"title": "Login fails"}, "field.*body"),
+        ("one two three four five six seven eight nine ten eleven twelve", "one two", "from 12 to 2"),
+    ],
+)
+def test_lost_fields_and_words_are_reported_and_fail_only_a_lossless_lever(lever, value, result, loss):
+    [reported] = lever("filter", lambda _: result, value).losses
+    assert re.search(loss, reported)
+    with pytest.raises(CheckFailed, match=loss):
+        lever("strict", lambda _: result, value, lossless=True)
 
 
 def test_more_media_is_larger(lever):
@@ -169,3 +209,13 @@ def test_a_lever_can_be_declared(project):
     project.check().fails("page.economy.toml:1", "loses 2 of 3 refs: @e2, @e3")
     declare('function = "shrink:squeeze"\nmin_saving = 40')
     project.check().exits(4, "0.4 for 40%")
+
+
+def test_what_a_declared_lever_drops_is_reported_until_it_is_lossless(project):
+    declaration = '[[lever]]\nname = "slim"\nfile = "issue.json"\nfunction = "shrink:slim"\n'
+    project.write("issue.json", '{"title": "Login fails", "body": "On Safari."}')
+    project.write("shrink.py", "def slim(text): return {'title': 'Login fails'}\n")
+    project.write("issue.economy.toml", declaration)
+    project.update().passes("what levers drop", "body")
+    project.write("issue.economy.toml", declaration + "lossless = true\n")
+    project.check().fails("body")

@@ -50,6 +50,12 @@ def test_an_agents_file_keeps_its_name_and_its_line_ends(project, end):
 @pytest.mark.parametrize("lever", ["trim --profile=ship", "delta --conversation=1", "resume", "findings", "reply"])
 def test_input_over_the_limit_is_refused(project, monkeypatch, lever):
     project.write("large.md", STATE)
-    monkeypatch.setattr("pytest_output_economy.files.MAX_BYTES", 1_000)
-    project.cli("lever", *lever.split(), "large.md").exits(2, "large.md: over the limit of 1,000 bytes")
-    project.cli("lever", *lever.split(), "-", stdin=STATE).exits(2, "standard input: over the limit of 1,000 bytes")
+    monkeypatch.setattr("pytest_output_economy.levers.inputs.MOST_CHARACTERS", 1_000)
+    project.cli("lever", *lever.split(), "large.md").exits(2, "large.md: over a lever's limit of 1,000")
+    project.cli("lever", *lever.split(), "-", stdin=STATE).exits(2, "standard input: over a lever's limit of 1,000")
+
+
+def test_a_function_gives_back_a_text_that_is_over_the_limit(monkeypatch, caplog):
+    monkeypatch.setattr("pytest_output_economy.levers.inputs.MOST_CHARACTERS", 1_000)
+    assert trim_context(STATE, "ship") == STATE
+    assert "over a lever's limit of 1,000" in caplog.text

@@ -1,6 +1,7 @@
 """Compaction: a command's output as a bounded summary of its failures, with secrets masked."""
 
 import io
+import os
 from pathlib import Path
 
 from ...settings import Settings
@@ -15,6 +16,7 @@ def compact(output: str, log: str, folder: Path | None = None, *, settings: Sett
     """Return what `output-economy run` prints for this output.
 
     `log` tells the reader where to find the whole. Paths under `folder` are shown relative to it.
+    With no exit code to go by, the output is treated as that of a command that failed.
     """
 
     def summarised(text: str) -> str:
@@ -26,4 +28,4 @@ def compact(output: str, log: str, folder: Path | None = None, *, settings: Sett
 
 
 def _masked(text: str) -> str:
-    return b"".join(mask_stream([text.encode(errors="replace")], {})).decode(errors="replace")
+    return b"".join(mask_stream([text.encode(errors="replace")], os.environ)).decode(errors="replace")

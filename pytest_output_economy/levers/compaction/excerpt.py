@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...wording import count
 from .alarms import Severity, alarm_in, suspects
-from .lines import indent_of, outline, shorten
+from .lines import CUT, indent_of, outline, shorten
 
 _MOST_AT_AN_END = 30
 _MOST_KINDS_OF_ALARM = 120
@@ -104,7 +104,11 @@ class Excerpt:
         """Return every line, or None if there were too many to hold."""
         if self._room <= 0:
             return None
-        return [Row(line.number, line.text.expandtabs(2)) for line in self._head]
+        return [Row(line.number, line.text) for line in self._head]
+
+    def is_intact(self) -> bool:
+        """Whether every line is held, and none was too long to be read whole."""
+        return self._room > 0 and not any(CUT in line.text for line in self._head)
 
     def render(self, head: int, tail: int, alarms: int, width: int) -> list[Row]:
         """Return that many first lines, last lines and errors, each under its headings, with every gap marked."""
@@ -203,6 +207,8 @@ def _gap_between(above: _Line, below: _Line) -> str:
     if above.is_error:
         errors -= 1
     cut = f"lines {above.number + 1}-{below.number - 1} cut"
+    if below.number - above.number == 2:
+        cut = f"line {above.number + 1} cut"
     if errors:
         return f"[{cut}, with {count(errors, 'line')} like an error]"
     return f"[{cut}]"

@@ -14,7 +14,6 @@ _MOST_SITES = 10_000
 _MOST_ALIKE = 4
 _MOST_CASES = 3
 _MOST_TOTALS = 20
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
@@ -53,7 +52,7 @@ class Cause:
     ordinal: int
     rank: int
     times: int = 0
-    #: Further failures at its place whose messages differ only in their numbers and quoted values.
+    #: Further failures at its place whose messages differ only in their numbers.
     alike: int = 0
     sites: dict[tuple[str, str], Site] = field(default_factory=dict)
 
@@ -86,7 +85,7 @@ class Findings:
             self.counts[failure.rule] += 1
         else:
             self.counts[""] += 1
-        lines = tuple(_ADDRESS.sub("", line) for line in failure.lines) or ("failed",)
+        lines = tuple(map(_without_address, failure.lines)) or ("failed",)
         key = (failure.origin, *lines, *map(outline, failure.printed))
         cause = self.causes.get(key) or self._new_cause(key, failure, lines)
         if not cause:
@@ -105,10 +104,8 @@ class Findings:
     def _new_cause(self, key: tuple[str, ...], failure: Failure, lines: tuple[str, ...]) -> Cause | None:
         """A family is a rule or a place. A new one gets more room, so that a common failure cannot hide a rare one."""
         family = failure.rule or failure.origin or failure.place
-        wording = lines[0]
-        if not failure.rule:
-            wording = outline(_QUOTED.sub("", wording))
-        likeness = (failure.place, split_case(failure.test)[0], failure.origin, wording)
+        test, _ = split_case(failure.test)
+        likeness = (family, failure.place, test, *map(outline, [*lines, *failure.printed]))
         alike = self._alike.get(likeness, [])
         if len(alike) == _MOST_ALIKE:
             alike[-1].alike += 1
@@ -123,6 +120,13 @@ class Findings:
         cause = self.causes[key] = Cause(failure, lines, self.line_number, len(self.causes), rank)
         self._alike[likeness] = [*alike, cause]
         return cause
+
+
+def _without_address(line: str) -> str:
+    """An object's address says nothing, unless it is what tells the object from another in the line."""
+    if len(set(_ADDRESS.findall(line))) > 1:
+        return line
+    return _ADDRESS.sub("", line)
 
 
 def split_case(test: str) -> tuple[str, str]:

@@ -11,7 +11,9 @@ from .lines import CUT, shorten
 
 _MOST_WARNINGS = 20
 _MOST_RULES_NAMED = 8
-_MOST_TESTS_AT_ONE_ORIGIN = 10
+# Where very many tests fail on one line, that line is the news, and a few of their names will do.
+_CASCADE = 10
+_MOST_TESTS_OF_A_CASCADE = 4
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _cause_rows(cause: Cause, room: _Room) -> list[str]:
     if cause.times > 1 and where:
         rows.append(f" in {where}")
     if cause.alike:
-        rows.append(f" +{cause.alike:,} more here, with other values")
+        rows.append(f" +{cause.alike:,} more here, with other numbers")
     return rows
 
 
@@ -114,8 +116,8 @@ def _details(prefix: str, lines: Sequence[str], room: _Room) -> list[str]:
 
 def _where(cause: Cause, room: _Room) -> str:
     most = room.sites
-    if cause.first.origin:
-        most = min(most, _MOST_TESTS_AT_ONE_ORIGIN)
+    if cause.first.origin and len(cause.sites) > _CASCADE:
+        most = min(most, _MOST_TESTS_OF_A_CASCADE)
     names = []
     unnamed = cause.times
     previous_place = ""

@@ -9,6 +9,8 @@ from ...secrets.forms import KEY_BEGINS
 
 # Colour inside a secret would hide it from the search, so terminal codes go first.
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-B]|[78=>])")
+_COMPARISON = re.compile(" [=!]==? ")
+_OTHER_MASK = f"{MASK}2"
 _LONGEST_HELD = 16 * LONGEST
 # Bytes that are not UTF-8 come out as they went in.
 _ERRORS = "surrogateescape"
@@ -53,8 +55,15 @@ def _mask(text: str, secrets: list[Secret], end: int) -> tuple[bytes, int]:
             end = max(end, secret.end)
     pieces = []
     position = 0
+    masks: dict[str, str] = {}
     for start, stop in merged_spans(begun):
-        pieces += [text[position:start], MASK[: stop - start]]
+        between, value = text[position:start], text[start:stop]
+        if "\n" in between:
+            masks = {}
+        # A failed assertion must not read `*** != ***`, so a value that is compared with another gets its own mask.
+        is_compared = bool(masks) and _COMPARISON.search(between)
+        mask = masks.setdefault(value, _OTHER_MASK if is_compared else MASK)
+        pieces += [between, mask[: len(value)]]
         position = stop
     pieces.append(text[position:end])
     return "".join(pieces).encode(errors=_ERRORS), end

@@ -5,16 +5,21 @@ from collections import deque
 from collections.abc import Iterable
 
 from .alarms import Severity, alarm_in
-from .lines import CUT, indent_of
+from .lines import CUT, indent_of, outline
 
 _MOST_ALARMS = 3
+_MOST_ODD_LINES = 3
+_SHORTEST_RUN = 3
 _OPENS_A_FIELD = re.compile(r"\w.*[:=].*[\[{(]$")
 # The `?` lines of Python's diffs point at columns of the line above, and say nothing of their own.
 _POINTER = re.compile(r"\? [ \t^+-]*(?:\.\.\.)?$")
 
 
 class Digest:
-    """Holds the `first` and the `last` lines that it is given, and a few between them that look like errors."""
+    """Holds the `first` and the `last` lines that it is given, and a few between them that stand out.
+
+    Those look like errors, or end a run of lines that differ only in their numbers.
+    """
 
     def __init__(self, first: int, last: int) -> None:
         self.total = 0
@@ -22,6 +27,8 @@ class Digest:
         self._first: list[tuple[int, str]] = []
         self._alarms: dict[Severity, list[tuple[int, str]]] = {severity: [] for severity in Severity}
         self._last: deque[tuple[int, str]] = deque(maxlen=last)
+        self._odd: list[tuple[int, str]] = []
+        self._run_outline, self._run_length = "", 0
 
     def add(self, text: str) -> None:
         if not text.strip():
@@ -32,6 +39,8 @@ class Digest:
             self._first.append(line)
             return
         self._last.append(line)
+        if len(self._odd) < _MOST_ODD_LINES and self._ends_a_run(text):
+            self._odd.append(line)
         alarm = alarm_in(text)
         if alarm and len(self._alarms[alarm.severity]) < _MOST_ALARMS:
             self._alarms[alarm.severity].append(line)
@@ -41,7 +50,7 @@ class Digest:
         alarms: list[tuple[int, str]] = []
         for of_one_severity in self._alarms.values():
             alarms += of_one_severity
-        held = sorted({*self._first, *alarms[:_MOST_ALARMS], *self._last})
+        held = sorted({*self._first, *alarms[:_MOST_ALARMS], *self._odd, *self._last})
         margin = min((indent_of(text) for _, text in held), default=0)
 
         rows: list[str] = []
@@ -57,6 +66,14 @@ class Digest:
         if expected < self.total:
             mark_cut(rows)
         return rows
+
+    def _ends_a_run(self, text: str) -> bool:
+        if outline(text) == self._run_outline:
+            self._run_length += 1
+            return False
+        was_a_run = self._run_length >= _SHORTEST_RUN
+        self._run_outline, self._run_length = outline(text), 1
+        return was_a_run
 
 
 def digest(lines: Iterable[str], first: int = 16, last: int = 8) -> list[str]:

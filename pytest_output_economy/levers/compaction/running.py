@@ -3,12 +3,13 @@
 import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from ...errors import InputError
+from ...files import state_folder
 from ...settings import Settings
 from ..fail_open import attempt
 from ..ledgers import FAILED_SHELL_LIMIT, SHELL_LIMIT, record_failure, record_saving
@@ -33,6 +34,9 @@ def run_compacted(
     command: Sequence[str], settings: Settings, show: Callable[[bytes], None], escape: Callable[[str], str]
 ) -> RunOutcome:
     """Pass `show` what the reader should get. An OSError means that the command could not be started."""
+    # Before the command starts, or git would find the folder half made. `_write_log` deals with a failure.
+    with suppress(OSError, InputError):
+        state_folder(settings.root)
     with ExitStack() as stack:
         child = stack.enter_context(started(command, subprocess.PIPE))
         pieces = mask_stream(chunks_of(child), os.environ)

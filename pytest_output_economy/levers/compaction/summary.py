@@ -42,7 +42,8 @@ def summarise(
     succeeded = returncode == 0
     findings, excerpt, tools = _parse(log, folder, succeeded)
     # A command that succeeds, and prints anything but a report of success, was run for what it prints.
-    is_to_be_read = succeeded and (not findings.totals or bool(findings.errors()))
+    is_report_of_success = findings.totals and not findings.errors() and excerpt.is_intact()
+    is_to_be_read = succeeded and not is_report_of_success
     if (is_to_be_read or not tools) and _is_shown_whole(log, size, succeeded):
         return Summary(None)
     if not tools:

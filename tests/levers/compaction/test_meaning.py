@@ -67,6 +67,11 @@ def test_one_message_is_two_causes_where_the_tests_printed_different_things():
     ]
 
 
+def test_an_address_is_dropped_unless_it_is_the_difference():
+    summary = pytest_summary(("assert not <A at 0x1f>", ""), ("assert <A at 0x1f> is <A at 0x2f>", ""))
+    assert summary == ["t.py:1 test_0: assert not <A>", "t.py:2 test_1: assert <A at 0x1f> is <A at 0x2f>"]
+
+
 def test_spaces_that_are_the_difference_are_kept():
     stack = "      at run (node_modules/jest/run.js:1:1)\n" * 9
     output = f'  ● pads\n\n    Expected: "a b"\n    Received: "a  b"\n\n{stack}Test Suites: 1 failed\n'
@@ -90,3 +95,30 @@ def test_clang_without_line_numbers_is_read():
     one = "a.c:3:9: error: use of undeclared identifier 'n'\n    return n + a_long_expression(1, 2);\n           ^\n"
     summary = compact(one + one.replace(":3:", ":8:") + "2 errors generated.\n", "run.log")
     assert summary.startswith("2 errors generated.\n2x error: use of undeclared identifier 'n'\n in a.c:3, a.c:8\n[")
+
+
+def test_a_note_on_a_macro_is_kept_only_where_it_names_another_use():
+    output = (
+        "a.c:3:9: error: no member\n    3 | GET(x)\n      | ^~~\nb.h:1:2: note: in definition of macro 'CAST'\n"
+        "a.c:3:5: note: in expansion of macro 'GET'\na.c:9:5: note: in expansion of macro 'ALL'\n"
+    )
+    assert compact(output, "run.log").startswith(
+        "a.c:3: error: no member\n a.c:9: note: in expansion of macro 'ALL'\n["
+    )
+
+
+def test_the_fix_that_ruff_draws_is_not_taken_for_other_output():
+    fix = "help: Remove it\n   |\n9  | import os\n   - import re\n10 + import sys\n   |\n"
+    output = f"F401 [*] `re` imported but unused\n  --> a.py:10:8\n   |\n10 | import re\n   |\n{fix}"
+    assert compact(output, "run.log").startswith("a.py:10: F401 `re` imported but unused\n[")
+
+
+def test_a_printed_line_that_stands_out_from_the_chatter_is_kept():
+    chatter = "".join(f"step {number} done\n" for number in range(30))
+    assert " | quota is 0" in pytest_summary(("boom", f"{chatter}quota is 0\n{chatter}"))
+
+
+@pytest.mark.parametrize(("expected", "mask"), [("hunter23", "***2"), ("hunter22", "***")])
+def test_secrets_that_are_compared_look_alike_only_if_they_are(expected, mask):
+    comparison = "{{'password': '{}'}} != {{'password': '{}'}}\n"
+    assert compact(comparison.format("hunter22", expected), "run.log") == comparison.format("***", mask)

@@ -46,6 +46,17 @@ def test_short_output_passes_through_in_order_with_the_users_environment(project
     assert ledger(project, "savings") == []
 
 
+def test_the_first_run_is_hidden_from_git_before_the_command_starts(project, monkeypatch):
+    started = running.started
+
+    def check_then_start(*arguments):
+        assert project.read(".output-economy/.gitignore") == "*\n"
+        return started(*arguments)
+
+    monkeypatch.setattr(running, "started", check_then_start)
+    assert ".output-economy" not in project.cli("run", "git", "status").passes().text
+
+
 def test_a_cut_in_what_was_asked_for_is_no_saving(project):
     run(project, NOISY).passes("bytes cut")
     assert ledger(project, "savings") == []
@@ -53,7 +64,7 @@ def test_a_cut_in_what_was_asked_for_is_no_saving(project):
 
 def test_secrets_reach_neither_the_screen_nor_the_disk(project):
     code = NOISY + "for c in os.environ['MY_TOKEN']: print(c, end='', flush=True)"
-    assert "\n***\n" in run(project, code, env={"MY_TOKEN": "correct-horse"}).passes().text
+    assert "\n***\n" in run(project, code, env={"MY_TOKEN": "correct-horse-42"}).passes().text
     assert not any(b"horse" in file.read_bytes() for file in project.root.glob(".output-economy/*/*"))
 
 
@@ -90,7 +101,7 @@ def test_a_fault_inside_gives_the_whole_output_and_is_recorded(project, monkeypa
 
 def test_with_nowhere_to_log_it_gives_the_whole_output_masked(project):
     project.write(".output-economy/runs", "a file")
-    assert run(project, NOISY + "print('password=abcd')").passes("password=***").text.count("\n") == 2_001
+    assert run(project, NOISY + "print('password=hunter22')").passes("password=***").text.count("\n") == 2_001
 
 
 def test_a_disk_that_fills_loses_nothing(project, monkeypatch):

@@ -49,6 +49,7 @@ def test_unknown_output_that_fits_is_left_as_it_is():
 
 FAILED_RUN = f"{' FAILURES ':=^80}\n{' test_a ':_^80}\nE   boom\n\nt.py:3: Error\n1 failed in 1s\n"
 PASSED_RUN = "t.py::test_a PASSED [ 1%]\n" * 20 + "20 passed in 1s\n"
+BUILT = "   Compiling app v0.1.0\n    Finished `dev` profile in 1s\n     Running `target/debug/app`\n"
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,7 @@ PASSED_RUN = "t.py::test_a PASSED [ 1%]\n" * 20 + "20 passed in 1s\n"
         pytest.param(FAILED_RUN, 0, True, id="reading a log"),
         pytest.param(FAILED_RUN, 1, False, id="running the tests"),
         pytest.param(chatter(50) + PASSED_RUN, 0, True, id="a page that quotes a run"),
+        pytest.param(f"{BUILT}{list(range(700))}\n", 0, True, id="a long line from a program that was just built"),
         pytest.param(PASSED_RUN, 0, False, id="tests that pass"),
     ],
 )
@@ -69,6 +71,15 @@ def test_what_was_asked_for_is_not_cut(output, returncode, is_whole):
 def test_lines_that_no_reader_knows_stay_whole_and_in_their_place():
     summary = summary_of(f"testing api\n{PASSED_RUN}{chatter(100)}testing web\n{FAILED_RUN}")
     assert summary.startswith(f"testing api\n20 passed\n{chatter(100)}testing web\nt.py:3 test_a: boom\n1 failed\n[")
+
+
+def test_a_line_that_no_reader_knows_keeps_its_tabs():
+    assert "\nname\tsize\n" in summary_of(f"{PASSED_RUN}name\tsize\n")
+
+
+def test_a_secret_of_the_environment_is_masked(monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "correct-horse-42")
+    assert summary_of("sent correct-horse-42\n") == "sent ***\n"
 
 
 def test_unknown_output_keeps_its_head_its_errors_and_its_tail():
@@ -135,10 +146,28 @@ def test_a_common_finding_does_not_hide_a_rare_one():
     assert left + summary.count("imported but unused") + 1 == 3_001
 
 
-def test_failures_that_differ_only_in_values_are_counted():
-    tests = [f"{f' test_it[{n}] ':_^80}\nt.py:2: in test_it\nE   assert {n} == '{word(n)}'\n" for n in range(50)]
-    summary = summary_of(f"{' FAILURES ':=^80}\n{''.join(tests)}50 failed in 0.1s\n")
-    assert "t.py:2 test_it[3]: assert 3 == 'j'\n +46 more here, with other values\n" in summary
+def summary_of_cases(messages):
+    tests = [f"{f' test_it[{n}] ':_^80}\nt.py:2: in test_it\nE   {text}\n" for n, text in enumerate(messages)]
+    return summary_of(f"{' FAILURES ':=^80}\n{''.join(tests)}{len(tests)} failed in 0.1s\n")
+
+
+@pytest.mark.parametrize(("tests", "last_named"), [(10, "test_9\n"), (11, "test_3, +7 more\n")])
+def test_of_very_many_tests_that_fail_on_one_line_a_few_are_named(tests, last_named):
+    failures = [f"{f' test_{n} ':_^80}\nt.py:{n}: in test\napp.py:7: in load\nE   boom\n" for n in range(tests)]
+    summary = summary_of(f"{' FAILURES ':=^80}\n{''.join(failures)}")
+    assert summary.startswith(f"{tests}x boom (at app.py:7)\n in t.py:0 test_0, ")
+    assert last_named in summary
+
+
+def test_failures_that_differ_only_in_numbers_are_counted():
+    summary = summary_of_cases(f"assert {n} == 100" for n in range(50))
+    assert "t.py:2 test_it[3]: assert 3 == 100\n +46 more here, with other numbers\n" in summary
+
+
+@pytest.mark.parametrize("message", ["OSError: [Errno {}] '{}'", "job {} failed\nE   because of a {}"])
+def test_a_failure_that_differs_in_a_word_is_not_counted_among_the_others(message):
+    messages = [message.format(n, "timeout") for n in range(9)] + [message.format(9, "full disk")]
+    assert "full disk" in summary_of_cases(messages)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from .cargo import Cargo
 from .checkers import Eslint, Mypy, Ruff, Tsc
+from .doctest import Doctest
 from .gcc import Gcc
 from .go import Go
 from .javascript import Jest, Mocha, NodeTest, Vitest
@@ -14,7 +15,7 @@ __all__ = ["READERS", "LogReader"]
 
 #: Each line is offered to the readers in this order.
 READERS: tuple[type[LogReader], ...] = (
-    *(Unittest, Pytest, Ruff, Mypy),
+    *(Unittest, Doctest, Pytest, Ruff, Mypy),
     *(Tsc, Eslint, Jest, Vitest, Mocha, NodeTest, Tap),
     *(Go, Cargo, Gcc),
 )

@@ -18,7 +18,7 @@ class Ruff(LogReader):
     _CONCISE = re.compile(rf"(?P<place>\S.*?{_RUFF_FILE}:\d+):\d+: (?!error:|note:|warning:){_RUFF_TITLE}")
     _TITLE = re.compile(_RUFF_TITLE)
     _ARROW = re.compile(rf" *--> (.+{_RUFF_FILE}:\d+):\d+$")
-    _SOURCE = re.compile(r" *\d* [|+-](?: |$)| *(?:= )?(?:help|note|info): | *(?:-->|:::) |\.\.\.$| *-$")
+    _SOURCE = re.compile(r" *+\d*+ *[|+-](?: |$)| *(?:= )?(?:help|note|info): | *(?:-->|:::) |\.\.\.$")
     _TOTALS = re.compile(r"Found \d+ errors?(?: \(.*\))?\.$|\[\*\] \d+ fixable|No fixes available")
 
     def read(self, line: str, lines: LogLines) -> bool:

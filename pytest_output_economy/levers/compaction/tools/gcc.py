@@ -21,7 +21,8 @@ _CARETS = re.compile(r"[ ~]*\^[ ~]*$")
 _RULE = re.compile(r"\[(-W[\w=,+#-]+)\]$")
 _TOTALS = re.compile(r"\d+ (?:warning|error)s?(?: and \d+ errors?)? generated\.$")
 _DEEPEST_INCLUDE = 200
-_BOILERPLATE = "each undeclared identifier is reported only once"
+# gcc quotes a macro's definition where the fault is in an argument, which the diagnostic itself has placed.
+_BOILERPLATE = ("each undeclared identifier is reported only once", "in definition of macro")
 
 
 class Gcc(LogReader):
@@ -55,7 +56,8 @@ class Gcc(LogReader):
         _skip_source(lines)
         notes = Digest(first=4, last=2)
         while note := _take_note(lines):
-            if not note[3].startswith(_BOILERPLATE):
+            is_restating = note[1] == place and note[3].startswith("in expansion of macro")
+            if not (is_restating or note[3].startswith(_BOILERPLATE)):
                 notes.add(f"{note[1]}: note: {note[3]}")
             _skip_source(lines)
         rule = ""

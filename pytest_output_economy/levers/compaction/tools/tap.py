@@ -20,7 +20,7 @@ _KEY = re.compile(r"(\w+):(?: +(.*))?$")
 # Fields that say nothing of what went wrong.
 _IDLE = re.compile(
     r"(?:duration_ms|failureType|type|source):|signal: ~|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'"
-    r"|operator: '?(?:(?:deep)?(?:[sS]trict|Loose)?[eE]qual|==)'?$"
+    r"|operator: '?(?:(?:deep)?(?:[sS]trict|Loose)?[eE]qual|==|fail)'?$"
 )
 
 Fields = dict[str, list[str]]

@@ -49,7 +49,10 @@ class Unittest(LogReader):
         while not _ends_a_test(lines):
             if (line := next(lines)) != _RULE:
                 traceback.add(line)
-        self.findings.add(replace(traceback.failure(), test=_test_id(*title.groups(""))))
+        failure = traceback.failure()
+        module = re.sub(r"[/\\]", ".", failure.place.partition(".py:")[0])
+        test = _test_id(*title.groups("")).removeprefix(f"{module}.")  # The place has said that much.
+        self.findings.add(replace(failure, test=test))
 
 
 def _ends_a_test(lines: LogLines) -> bool:
@@ -61,7 +64,7 @@ def _ends_a_test(lines: LogLines) -> bool:
 
 
 def _test_id(method: str, owner: str, subtest: str) -> str:
-    """Return the name that runs the test again. Before Python 3.11, `owner` does not end with the method."""
+    """Return the test's whole name. Before Python 3.11, `owner` does not end with the method."""
     name = owner
     if not f".{owner}".endswith(f".{method}"):
         name = f"{owner}.{method}".lstrip(".")
