@@ -9,6 +9,7 @@ import random
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -34,6 +35,7 @@ PATH = os.pathsep.join([str(Path(COMMAND).parent), str(DOWNLOADS / "node_modules
 WAYS = ("raw", "output-economy run", "rtk", "--receptor=llm", "--receptor=ci")
 FACTS_OF_A_PATTERN = 10
 MOST_TRIES = 10
+MOST_SECONDS = 60
 # Colour, and rtk's advice on its own setup.
 NOT_COUNTED = re.compile(r"\x1b\[[0-9;]*m|\[rtk\] /!\\ .*\n")
 FRAME_OF_A_LIBRARY = re.compile(r"\S*/(?:node_modules|lib/python3)\S*")
@@ -80,8 +82,13 @@ def environment(home: Path) -> dict[str, str]:
 def run(command: list[str], folder: Path, env: dict[str, str]) -> tuple[int, str]:
     """Return the exit code and the output, in which the folder is called /project."""
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    done = subprocess.run(command, cwd=folder, env=env, timeout=120, **pipes)
-    return done.returncode, done.stdout.decode(errors="replace").replace(str(folder), "/project")
+    with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True, **pipes) as process:
+        try:
+            output, _ = process.communicate(timeout=MOST_SECONDS)
+        finally:
+            with suppress(ProcessLookupError):  # A fault may have hung one of the command's workers.
+                os.killpg(process.pid, signal.SIGKILL)
+    return process.returncode, output.decode(errors="replace").replace(str(folder), "/project")
 
 
 def plant_fault(files: list[Path], chance: random.Random) -> None:
@@ -146,8 +153,10 @@ def outputs_of(case: dict, seed: int) -> dict[str, str]:
 
 def facts_in(raw: str, case: dict) -> set[str]:
     """Of a failing run, take the first few facts of each kind. Of what was asked for, take them all."""
-    most = None if case["group"] == "read" else FACTS_OF_A_PATTERN
-    raw = FRAME_OF_A_LIBRARY.sub("(a library)", raw)
+    most = None
+    if case["group"] != "read":
+        most = FACTS_OF_A_PATTERN
+        raw = FRAME_OF_A_LIBRARY.sub("(a library)", raw)
     facts: set[str] = set()
     for pattern in PLAN["facts"][case.get("facts", case["command"].split()[0])]:
         matches = dict.fromkeys(match.groups("") for match in re.finditer(pattern, raw, re.MULTILINE))
