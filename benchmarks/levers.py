@@ -34,11 +34,13 @@ def cases(folder: Path, scale: int) -> Iterator[tuple[str, list[str], object]]:
     def write(content: str) -> dict[str, object]:
         return {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": content}}
 
+    yield "hook, on a prompt", ["hook"], event("UserPromptSubmit")
     yield "hook, before a command", ["hook"], event("PreToolUse", **bash)
     yield "hook, after a command", ["hook"], event("PostToolUse", **bash, tool_response={"stdout": code + "ROUND"})
-    yield "hook, warning of a loop", ["hook"], event("PostToolUse", **bash, tool_response={"stdout": code})
     yield "hook, before a large change", ["hook"], event("PreToolUse", **write(code.replace("value", "total")))
     yield "hook, warning of a rewrite", ["hook"], event("PreToolUse", **write(code.replace("7\n", "8\n")))
+    # This comes after the other calls, since the loop would change their answers.
+    yield "hook, warning of a loop", ["hook"], event("PostToolUse", **bash, tool_response={"stdout": code})
     yield "hook, on resume", ["hook"], event("SessionStart", source="resume")
     yield "lever trim", ["lever", "trim", "STATE.md", "--profile=ship"], None
     yield "lever findings", ["lever", "findings", "-"], findings
@@ -61,9 +63,9 @@ def rows() -> Iterator[tuple[str, ...]]:
                 }
                 best_of(2, contenders)  # A loop takes three rounds to form.
                 ours, peer = best_of(7, contenders).values()
-                figures = (f"{seconds * 1000:.0f}" for seconds in (ours.wall, ours.cpu, peer.cpu))
+                figures = (f"{seconds * 1000:.0f}" for seconds in (ours.cpu, peer.cpu))
                 yield name, f"{scale}x", *figures, f"{ours.cpu / peer.cpu:.1f}"
 
 
 if __name__ == "__main__":
-    print_table(("Case", "Size", "Wall ms", "CPU ms", "Bare Python, CPU ms", "Ratio"), rows())
+    print_table(("Case", "Size", "CPU ms", "Bare Python, CPU ms", "Ratio"), rows())

@@ -31,10 +31,14 @@ def serve() -> None:
 
 
 def _settle_quietly(data: bytes) -> bool:
-    """Deal with a tool event that draws no answer under any settings, and return whether this was one."""
+    """Deal with an event that draws no answer under any settings, and return whether this was one."""
     try:
         event = json.loads(data)
         calls = CallLog.find(start_folder(event, os.environ), event)
+        if event["hook_event_name"] == "UserPromptSubmit":
+            if calls:  # The user may have mended things by hand, so a new prompt ends any loop.
+                calls.clear()
+            return True
         if event["hook_event_name"] == "PreToolUse":
             if event["tool_name"] == "Write" and rewrite_in(event):
                 return False

@@ -140,7 +140,6 @@ def _describe(loop: Loop) -> str:
 
 
 def _forget_calls(event: HookEvent, settings: Settings) -> None:
-    """The user may have mended things by hand, so a new prompt ends any loop."""
     CallLog(settings.root, event).clear()
 
 

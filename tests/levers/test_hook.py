@@ -179,7 +179,7 @@ def test_an_event_that_needs_no_answer_loads_no_settings(host, project):
         event = json.dumps({"hook_event_name": name, **call})
         return subprocess.run(command, input=event, cwd=project.root, capture_output=True, text=True, check=True)
 
-    for name in ("PreToolUse", "PostToolUse", "PostToolUse"):
+    for name in ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUse"):
         assert "pytest_output_economy.settings" not in run(name).stderr
     assert "has run 3 times" in run("PostToolUse").stdout
 
