@@ -1,4 +1,4 @@
-"""The two ends of `waive`: finding the base that a run was judged against, and accepting the run as an update."""
+"""The first and last steps of `waive`: find the base that a run was judged against, and accept the run as an update."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +14,10 @@ from .verdict import Mode, Verdict
 
 
 def inputs_of_run(settings: Settings, environ: Mapping[str, str], run: Run, ref: str | None) -> GateInputs:
-    """Return the inputs for the base `ref`, or else for the one that `run` was judged against."""
+    """Return what to judge `run` against: the base `ref` if the user named one, or else the base that the run had.
+
+    `environ` holds the environment variables, which may describe a CI event.
+    """
     return with_lazy_files_counted(_load(settings, environ, run, ref), run)
 
 

@@ -1,7 +1,6 @@
-"""The baseline file."""
+"""Read and write the baseline file."""
 
 import re
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TypedDict, cast, get_type_hints
@@ -58,11 +57,14 @@ def parse_baseline(text: str, source: str) -> Entries:
         refuse_newer(text, VERSION, source)
         return _surfaces(text)
     except (msgspec.DecodeError, RecursionError) as error:
-        if marker := re.search(r"^(?:<{7}|>{7})", text, re.MULTILINE):
+        marker = re.search(r"^(?:<{7}|>{7})", text, re.MULTILINE)
+        if marker:
             line = text.count("\n", 0, marker.start()) + 1
             raise ConflictedBaseline(f"{source}:{line}: conflict markers. To resolve them: {UPDATE_COMMAND}") from None
-        if offset := re.search(r"\(byte (\d+)\)", str(error)):
-            source += ":" + str(text.encode().count(b"\n", 0, int(offset[1])) + 1)
+        offset = re.search(r"\(byte (\d+)\)", str(error))
+        if offset:
+            line = text.encode().count(b"\n", 0, int(offset[1])) + 1
+            source += f":{line}"
         raise BrokenBaseline(
             f"{source}: not a baseline: {error}. Restore it from git, or delete it and run: {UPDATE_COMMAND}"
         ) from None
@@ -75,11 +77,12 @@ def _surfaces(text: str) -> Entries:
 
 
 def decode_entries(surfaces: bytes) -> Entries:
-    """Return the entries of a JSON object that has them by name, as the file stores them, or raise DecodeError."""
+    """Return the entries in `surfaces`, the JSON of the file's member of that name, or raise DecodeError."""
     return _completed(msgspec.json.decode(surfaces, type=dict[str, _StoredEntry]))
 
 
 def _completed(stored: dict[str, _StoredEntry]) -> Entries:
+    """Check the stored entries, and add the totals that the file leaves out."""
     entries = cast(Entries, stored)
     for name, entry in entries.items():
         if "parts" in entry:
@@ -97,14 +100,18 @@ def resolve_conflict(text: str, base: Entries) -> Entries:
     text = text.replace("\r\n", "\n")
     entries = dict(base)
     for side in ("theirs", "ours"):
-        with suppress(msgspec.DecodeError, RecursionError):  # The base's entries stand for a side that is broken.
+        try:
             surfaces = _surfaces(re.sub(_CONFLICT, rf"\g<{side}>", text))
-            entries.update({name: entry for name, entry in surfaces.items() if entry != base.get(name)})
+        except (msgspec.DecodeError, RecursionError):
+            continue  # A side that is broken changes nothing.
+        for name, entry in surfaces.items():
+            if entry != base.get(name):
+                entries[name] = entry
     return entries
 
 
 def refuse_newer(text: str, known: int, source: object) -> None:
-    """Raise InputError if the JSON file's `version` is above the one that this release reads."""
+    """Raise InputError if the `version` in a JSON `text` is above the newest `known`. `source` names it in errors."""
     version = msgspec.json.decode(text, type=_Versioned)["version"]
     if version > known:
         raise InputError(
@@ -116,11 +123,15 @@ def refuse_newer(text: str, known: int, source: object) -> None:
 
 def read_baseline(root: Path, path: str) -> Entries | None:
     """Return the entries of the file at `path` from `root`, or None if there is no file."""
-    return parse_baseline(read_text(root / path, path), path) if (root / path).exists() else None
+    if not (root / path).exists():
+        return None
+    return parse_baseline(read_text(root / path, path), path)
 
 
 def write_baseline(path: Path, entries: Entries) -> None:
     """Write the file with one value to a line, so that changes to neighbours have unchanged lines between them."""
-    stored = {name: without_totals(entry) if "parts" in entry else entry for name, entry in entries.items()}
+    stored: dict[str, object] = {}
+    for name, entry in entries.items():
+        stored[name] = without_totals(entry) if "parts" in entry else entry
     surfaces = msgspec.json.encode(stored, order="sorted")
     write_atomically(path, msgspec.json.format(b'{"version":%d,"surfaces":%b}' % (VERSION, surfaces)) + b"\n")

@@ -1,4 +1,4 @@
-"""Rule 2 for one surface: how it differs from the base in ways that take a waiver."""
+"""Find how one surface differs from the base in ways that take a waiver (rule 2 of docs/how-it-works.md)."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..metrics.loss import Loss
 from ..metrics.table import CEILINGS
 from .entry import Entry, figure, is_workflow
-from .losses import falls, named_losses
+from .losses import falls, keeps_gone, named_losses
 from .staleness import as_version_1
 from .waiver_files import Span, Waiver
 
@@ -36,9 +36,9 @@ class Change(Struct, frozen=True):
     losses: tuple[Loss, ...] = ()
     #: The one view of an MCP result in which a figure `fell`, if it is not both.
     view: str = ""
-    #: Where a surface that has parts `grew`: the bytes of each part that rose.
+    #: If the bytes of a tool list or a context `grew`: those of each tool or file that grew, before and after.
     parts: Mapping[str, Span] = {}
-    #: Where its `lines` grew: whether all of that is in those parts.
+    #: If the lines of a context `grew`: whether the files whose bytes grew hold all the new lines.
     within_parts: bool = False
 
     @property
@@ -47,7 +47,10 @@ class Change(Struct, frozen=True):
 
 
 def compare(base: Entry, head: Entry, ceilings_only: bool = False) -> Iterator[Change]:
-    """Yield each change from `base` to `head`. Against a version 1 base, the head is counted as that version did."""
+    """Yield each change from `base` to `head`, or with `ceilings_only` just the growth.
+
+    If one entry is of version 1, the other is counted as that version would have counted it.
+    """
     if "version" in head and "version" not in base:
         head = as_version_1(head, like=base)
     elif "version" in base and "version" not in head:
@@ -60,8 +63,9 @@ def compare(base: Entry, head: Entry, ceilings_only: bool = False) -> Iterator[C
     losses = named_losses(base, head)
     if losses:
         yield dropped(losses)
-    if parts := tuple(_redefined(base, head)):
-        yield Change("redefined", names=parts)
+    redefined = tuple(_redefined(base, head))
+    if redefined:
+        yield Change("redefined", names=redefined)
 
 
 def dropped(losses: list[Loss]) -> Change:
@@ -70,17 +74,21 @@ def dropped(losses: list[Loss]) -> Change:
 
 
 def _rises(base: Entry, head: Entry) -> Iterator[Change]:
-    saving = base["bytes"] - head["bytes"]
     for metric in CEILINGS:
         before, after = figure(base, metric), figure(head, metric)
-        if after <= before or (metric == "bytes" and is_workflow(base) and is_workflow(head)):
+        if after <= before:
             continue
-        if metric == "lines" and saving >= BYTES_PER_FREE_LINE * (after - before):
-            continue
-        if metric == "lines" and (risen := _risen_parts(base, head)):
-            yield Change("grew", metric, before, after, within_parts=new_lines_in(risen, base, head) >= after - before)
+        if metric == "bytes":
+            if not (is_workflow(base) and is_workflow(head)):  # A workflow's steps have ceilings of their own.
+                yield Change("grew", metric, before, after, parts=_parts_to_waive(base, head))
+        elif metric == "lines":
+            new_lines = after - before
+            saving = base["bytes"] - head["bytes"]
+            if saving < BYTES_PER_FREE_LINE * new_lines:
+                within_parts = new_lines_in(_parts_to_waive(base, head), base, head) >= new_lines
+                yield Change("grew", metric, before, after, within_parts=within_parts)
         else:
-            yield Change("grew", metric, before, after, parts=_risen_parts(base, head) if metric == "bytes" else {})
+            yield Change("grew", metric, before, after)
 
 
 def new_lines_in(files: Iterable[str], base: Entry, head: Entry) -> int:
@@ -91,11 +99,31 @@ def new_lines_in(files: Iterable[str], base: Entry, head: Entry) -> int:
     return lines
 
 
-def _risen_parts(base: Entry, head: Entry) -> dict[str, Span]:
-    if "parts" not in base or "parts" not in head or head.get("other_bytes", 0) > base.get("other_bytes", 0):
+def part_sizes(base: Entry, head: Entry) -> dict[str, Span]:
+    """Return the bytes of each of the head's tools or files, at the base and now. A new one starts from 0."""
+    at_base = base.get("shape", {})
+    sizes = {}
+    for name, size in head.get("shape", {}).items():
+        sizes[name] = (at_base.get(name, 0), size)
+    return sizes
+
+
+def grown_parts(base: Entry, head: Entry) -> dict[str, Span]:
+    """Return the `part_sizes` of the tools or files that are larger than at the base."""
+    grown = {}
+    for name, (before, after) in part_sizes(base, head).items():
+        if after > before:
+            grown[name] = (before, after)
+    return grown
+
+
+def _parts_to_waive(base: Entry, head: Entry) -> dict[str, Span]:
+    """Growth can be waived part by part only if both sides have parts, and nothing outside them grew."""
+    if "parts" not in base or "parts" not in head:
         return {}
-    old = base.get("shape", {})
-    return {name: (old.get(name, 0), size) for name, size in head.get("shape", {}).items() if size > old.get(name, 0)}
+    if head.get("other_bytes", 0) > base.get("other_bytes", 0):
+        return {}
+    return grown_parts(base, head)
 
 
 def _redefined(base: Entry, head: Entry) -> Iterator[str]:
@@ -107,14 +135,16 @@ def _redefined(base: Entry, head: Entry) -> Iterator[str]:
             yield key
     old_keep, new_keep = old.get("keep", {}), new.get("keep", {})
     gone: set[str] = set()
-    for keep in set(base.get("keeps", ())).difference(head.get("keeps", ())):
+    for keep in keeps_gone(base, head):
         gone.update(_spellings(keep))
     for name, selector in old_keep.items():
-        # A keep that goes with its selector is a drop, and one waiver field is enough for it.
-        if new_keep.get(name) != selector and (name in new_keep or name not in gone):
+        # A keep that went together with its selector is already a drop, and needs no second waiver.
+        is_dropped = name in gone and name not in new_keep
+        if new_keep.get(name) != selector and not is_dropped:
             yield f"keep {name}"
     # Adding a keep is free, unless it takes the name of a recovery field that has gone, and so hides the loss.
-    for keep in sorted(_selector_only(head).intersection(base.get("keeps", ())) - _selector_only(base)):
+    newly_selector_only = _selector_only(head) - _selector_only(base)
+    for keep in sorted(newly_selector_only.intersection(base.get("keeps", ()))):
         if old_keep.keys().isdisjoint(_spellings(keep)):
             yield f"keep {keep}"
 

@@ -18,7 +18,10 @@ class NoBase(Exception):
 
 
 class Choice(Struct, frozen=True):
-    """`merged` is set for a push that has already landed, where a waiver's `to` is only a bound."""
+    """A base commit, with the `label` that reports call it by and `why` it was chosen.
+
+    `merged` is set for a push that has already landed, where a waiver's `to` is only a bound.
+    """
 
     commit: str
     label: str
@@ -27,24 +30,33 @@ class Choice(Struct, frozen=True):
 
 
 def choose_named(clone: Clone, ref: str) -> Choice:
-    """Return the base that the user asked for. A branch stands for its merge-base."""
+    """Return the base `ref` that the user asked for, or raise InputError. For a branch, that is its merge-base."""
     full = clone.repository.run("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
     if full and ref != "HEAD" and full.startswith(("refs/heads/", "refs/remotes/")):
         branches = [full]
-    elif commit := clone.repository.commit(ref):
-        return Choice(commit, ref, "asked for")
     else:
+        commit = clone.repository.commit(ref)
+        if commit:
+            return Choice(commit, ref, "asked for")
         branches = clone.branches([ref.removeprefix("refs/heads/").removeprefix("origin/")])
-    if found := clone.newest_merge_base(branches):
-        return Choice(found[0], _short(found[1]), "merge-base, asked for")
-    if not branches and (commit := clone.commit(ref)):
-        return Choice(commit, ref, "asked for")
-    cause = "shares no history with HEAD in this clone" if branches else "is not a branch or commit in this clone"
+    choice = _newest_merge_base(clone, branches, "merge-base, asked for")
+    if choice:
+        return choice
+    if branches:
+        cause = "shares no history with HEAD in this clone"
+    else:
+        commit = clone.commit(ref)  # Unlike the repository, the clone may fetch it.
+        if commit:
+            return Choice(commit, ref, "asked for")
+        cause = "is not a branch or commit in this clone"
     raise InputError(f"The base {ref!r} {cause}. Correct the name, or fetch it.")
 
 
 def choose(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choice:
-    """Return the base that the CI event or the branches give, or raise NoBase."""
+    """Return the base that the CI `event` gives, or else the merge-base with the default branch, or raise NoBase.
+
+    `base_branches` is the setting `base`: the branches that changes merge into.
+    """
     choice = _from_request(clone, event) or _from_push(clone, event) or _from_branches(clone, event, base_branches)
     repository = clone.repository
     # During a merge that is not yet committed, the change is in the work tree.
@@ -55,14 +67,16 @@ def choose(clone: Clone, event: CiEvent, base_branches: tuple[str, ...]) -> Choi
             f"on {event.name}, HEAD would be its own base ({choice.why}), so any committed growth would pass. "
             "Check out the change, or name its base with --output-economy-base=REF or OUTPUT_ECONOMY_BASE."
         )
-    if event.hidden and (parents := repository.parents("HEAD")):
-        why = "HEAD's parent, since tox hides the CI event (set pass_env to show it)"
-        return Choice(_reach(clone, parents[0]), choice.label, why, merged=True)
+    if event.hidden:
+        parents = repository.parents("HEAD")
+        if parents:
+            why = "HEAD's parent, since tox hides the CI event (set pass_env to show it)"
+            return Choice(_required_commit(clone, parents[0]), choice.label, why, merged=True)
     return choice
 
 
 def branch_to_name(event: CiEvent, base_branches: tuple[str, ...]) -> str | None:
-    """Return the event's target branch, unless a local run would choose it too."""
+    """Return the event's target branch, unless a local run with the setting `base_branches` would choose it too."""
     if base_branches:
         is_usual = base_branches == (event.target,)
     elif event.default_branch:
@@ -81,19 +95,22 @@ def _test_merge_target(repository: Repository, event: CiEvent) -> str | None:
     if event.head is None or event.head == repository.head:
         return None
     parents = repository.parents("HEAD")
-    return parents[0] if parents[1:] == [event.head] else None
+    if parents[1:] != [event.head]:
+        return None
+    return parents[0]
 
 
 def _from_request(clone: Clone, event: CiEvent) -> Choice | None:
     if event.commit:
-        return Choice(_reach(clone, event.commit), event.target or "the merge target", event.name)
-    if event.on_target and not _holds(clone, event.head):
+        return Choice(_required_commit(clone, event.commit), event.target or "the merge target", event.name)
+    if event.on_target and not _is_in_head(clone, event.head):
         raise NoBase(
             f"{event.name} checks out the default branch, so this run would measure the wrong tree. "
             "Run the gate on pull_request."
         )
-    if commit := _test_merge_target(clone.repository, event):
-        return Choice(_reach(clone, commit), event.target or "the merge target", f"{event.name}: test merge")
+    commit = _test_merge_target(clone.repository, event)
+    if commit:
+        return Choice(_required_commit(clone, commit), event.target or "the merge target", f"{event.name}: test merge")
     if event.target:
         return _merge_base(clone, clone.branches([event.target]), event.target, f"{event.name}: merge-base")
     return None
@@ -102,7 +119,8 @@ def _from_request(clone: Clone, event: CiEvent) -> Choice | None:
 def _from_push(clone: Clone, event: CiEvent) -> Choice | None:
     if not (event.pushed and event.before):
         return None
-    if commit := clone.commit(event.before):
+    commit = clone.commit(event.before)
+    if commit:
         return Choice(commit, event.pushed, f"{event.name}: before this push", merged=True)
     if clone.repository.is_shallow() and not event.forced:
         raise NoBase(f"this shallow clone lacks {event.before[:7]}, the commit before the push. {REMEDY}")
@@ -120,28 +138,44 @@ def _from_branches(clone: Clone, event: CiEvent, base_branches: tuple[str, ...])
         names.append(event.default_branch)
     refs = clone.branches(names) if names else clone.default_branches()
     if event.pushed and event.pushed != event.default_branch:
-        refs = [ref for ref in refs if not ref.endswith(f"/{event.pushed}")] or refs
+        # The branch that was pushed is its own base only where there is no other.
+        others = [ref for ref in refs if not ref.endswith(f"/{event.pushed}")]
+        refs = others or refs
     return _merge_base(clone, refs, " or ".join(names) or "main, master or trunk", why)
 
 
 def _merge_base(clone: Clone, refs: list[str], wanted: str, why: str) -> Choice:
-    if found := clone.newest_merge_base(refs):
-        return Choice(found[0], _short(found[1]), why)
+    """Return the newest merge-base with any of the `refs`, or raise NoBase. `wanted` names the branch in errors."""
+    choice = _newest_merge_base(clone, refs, why)
+    if choice:
+        return choice
     if clone.repository.head is None:
         raise NoBase("this repository has no commit yet.")
-    cause = f"HEAD has no merge-base with {_short(refs[0])}" if refs else f"there is no branch {wanted}"
-    raise NoBase(f"{cause} in this clone. {REMEDY}")
+    if refs:
+        raise NoBase(f"HEAD has no merge-base with {_short(refs[0])} in this clone. {REMEDY}")
+    raise NoBase(f"there is no branch {wanted} in this clone. {REMEDY}")
 
 
-def _reach(clone: Clone, wanted: str) -> str:
-    if commit := clone.commit(wanted):
+def _newest_merge_base(clone: Clone, refs: list[str], why: str) -> Choice | None:
+    found = clone.newest_merge_base(refs)
+    if not found:
+        return None
+    commit, ref = found
+    return Choice(commit, _short(ref), why)
+
+
+def _required_commit(clone: Clone, wanted: str) -> str:
+    commit = clone.commit(wanted)
+    if commit:
         return commit
     raise NoBase(f"this clone lacks the base commit {wanted[:7]}. {REMEDY}")
 
 
-def _holds(clone: Clone, commit: str | None) -> bool:
+def _is_in_head(clone: Clone, commit: str | None) -> bool:
     repository = clone.repository
-    return commit is not None and (commit in repository.parents("HEAD") or repository.is_ancestor(commit, "HEAD"))
+    if commit is None:
+        return False
+    return commit in repository.parents("HEAD") or repository.is_ancestor(commit, "HEAD")
 
 
 def _short(ref: str) -> str:

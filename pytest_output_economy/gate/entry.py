@@ -17,7 +17,7 @@ class StoredDefinition(TypedDict, total=False):
     scrub: list[str]
     error: bool
     optional: bool
-    #: Set on a workflow's whole, whose `bytes` are no ceiling: its steps have theirs.
+    #: Set on the entry for a workflow as a whole. Its `bytes` are no ceiling, since each step has its own.
     workflow: bool
     #: Whatever else decides how a feature measures, such as a workflow's recovery fields.
     scope: dict[str, Any]
@@ -31,7 +31,7 @@ class Entry(View, total=False):
     lines: int
     shape: dict[str, int]
     definition: StoredDefinition
-    #: The keeps that bear a recovery field's name while only a selector found them. Version 1 calls them `stand_ins`.
+    #: The keeps that are named like a recovery field, but that only a selector found. Version 1 has `stand_ins`.
     selector_only_keeps: list[str]
     stand_ins: list[str]
     #: For an MCP result that has `structuredContent`. The view `structured` is left out where it is like `text`.
@@ -53,7 +53,7 @@ class Entry(View, total=False):
     in_version_1: dict[str, Any]
     #: The Python and the system that measured it. This only helps to explain a change, and is never compared.
     recorded_on: str
-    #: Of the output that was measured. It only spares work, and is never compared either: see `checksums`.
+    #: The checksum of the measured output. It only saves work, and is never compared either: see checksums.py.
     checksum: str
 
 
@@ -62,7 +62,11 @@ Entry.__annotations__.update({name: int for name in METRICS if name not in Entry
 
 
 def entry_of(measurement: Measurement, scope: dict[str, Any] | None = None, *, ordered: bool = True) -> Entry:
-    """Return the entry for a measurement. `scope` joins its definition. With `ordered`, a list's order is held."""
+    """Return the baseline's entry for a measurement.
+
+    `scope` has whatever else decided how it was measured, and is stored in the definition. With `ordered`, the order
+    of a list's items is stored too.
+    """
     entry: dict[str, Any] = figures_of(measurement)
     entry["version"] = VERSION
     if measurement.part_facts is None:
@@ -102,32 +106,41 @@ def _add_parts(entry: dict[str, Any], measurement: Measurement, ordered: bool) -
     entry["parts"] = {}
     previous = None
     for name, facts in measurement.part_facts.items():
-        entry["parts"][name] = part = {**facts, "recorded_on": THIS_PLATFORM}
+        part = {**facts, "recorded_on": THIS_PLATFORM}
         if is_list and ordered and previous is not None:
             part["follows"] = previous
+        entry["parts"][name] = part
         previous = name
     if is_list:
         entry["other_bytes"] = measurement.bytes - sum(measurement.shape.values())
     if not ordered:
         entry["ordered"] = False
-    # The parts say what a list offers, and a total here would make any two changes conflict.
-    own_keeps = measurement.definition.keep
-    entry["keeps"] = [keep for keep in measurement.keeps if measurement.kind != "tools" or keep in own_keeps]
+    # The parts already say what a list offers. Saying it here too would make any two changes conflict in git.
+    if measurement.kind == "tools":
+        entry["keeps"] = [keep for keep in measurement.keeps if keep in measurement.definition.keep]
+    else:
+        entry["keeps"] = list(measurement.keeps)
     if measurement.definition.refs is None:
         entry["refs"] = 0
 
 
 def _add_version_1(entry: dict[str, Any], measurement: Measurement) -> None:
-    if measurement.floors.version_1:
-        usual = usual_version_1(cast(Entry, entry))
-        differences = {key: value for key, value in measurement.floors.version_1.items() if usual.get(key, []) != value}
-        if "parts" in entry:
-            # Totals would conflict. A list's size is given as a difference, which stays the same as the list changes.
-            differences.pop("shape", None)
-            if differences.pop("bytes", None):
-                differences["extra_bytes"] = measurement.floors.version_1["bytes"] - measurement.bytes
-        if differences:
-            entry["in_version_1"] = differences
+    """Store what version 1 would have measured, where that cannot be worked out from the rest of the entry."""
+    version_1 = measurement.floors.version_1
+    if not version_1:
+        return
+    usual = usual_version_1(cast(Entry, entry))
+    differences = {}
+    for key, value in version_1.items():
+        if usual.get(key, []) != value:
+            differences[key] = value
+    if "parts" in entry:
+        # Totals would conflict in git. So the size is stored as a difference, which stays the same as the list changes.
+        differences.pop("shape", None)
+        if differences.pop("bytes", None):
+            differences["extra_bytes"] = version_1["bytes"] - measurement.bytes
+    if differences:
+        entry["in_version_1"] = differences
 
 
 def usual_version_1(entry: Entry) -> dict[str, Any]:
@@ -136,7 +149,8 @@ def usual_version_1(entry: Entry) -> dict[str, Any]:
     if "selector_only_keeps" in entry:
         usual["stand_ins"] = entry["selector_only_keeps"]
     if "parts" in entry and "refs" not in entry.get("definition", {}):
-        usual["refs"] = sum(part["type"] == "resource" for part in entry["parts"].values())
+        types = [part["type"] for part in entry["parts"].values()]
+        usual["refs"] = types.count("resource")
     return usual
 
 
@@ -151,7 +165,7 @@ def with_totals(entry: Entry) -> Entry:
     whole = entry.copy()
     shape = {name: part["bytes"] for name, part in entry["parts"].items() if "bytes" in part}
     whole["bytes"] = entry.get("other_bytes", 0) + sum(shape.values())
-    if "other_bytes" not in entry:
+    if not is_item_list(entry):
         whole["lines"] = sum(part.get("lines", 0) for part in entry["parts"].values())
     if shape:
         whole["shape"] = shape
@@ -160,7 +174,9 @@ def with_totals(entry: Entry) -> Entry:
 
 def without_totals(entry: Entry) -> dict[str, Any]:
     """Undo `with_totals`."""
-    derived = ("bytes", "shape") if "other_bytes" in entry else ("bytes", "shape", "lines")
+    derived = ["bytes", "shape"]
+    if not is_item_list(entry):
+        derived.append("lines")
     return {key: value for key, value in entry.items() if key not in derived}
 
 
@@ -170,12 +186,19 @@ def figure(entry: Entry | View, metric: str) -> int:
 
 
 def own_bytes(entry: Entry | None) -> int:
-    """Return what an entry adds to a total. A workflow's whole adds nothing, since its steps are surfaces too."""
-    return 0 if entry is None or is_workflow(entry) else entry["bytes"]
+    """Return what an entry adds to a total. A workflow adds nothing, since its steps are surfaces too."""
+    if entry is None or is_workflow(entry):
+        return 0
+    return entry["bytes"]
+
+
+def is_item_list(entry: Entry) -> bool:
+    """Whether the entry's parts are a server's tools, prompts or resources, and not a context's files."""
+    return "other_bytes" in entry
 
 
 def is_workflow(entry: Entry) -> bool:
-    """Whether the entry is that of a workflow's whole."""
+    """Whether the entry is for a workflow as a whole, and not for one of its steps."""
     return "definition" in entry and entry["definition"].get("workflow", False)
 
 

@@ -1,4 +1,4 @@
-"""The seven rules, as one pure function."""
+"""Judge a run by the rules of docs/how-it-works.md, in one pure function."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -28,12 +28,14 @@ class GateInputs:
     committed: Entries | None
     #: The waivers that can still allow something.
     unspent: tuple[Waiver, ...] = ()
+    #: The waivers that were used by an earlier change, and allow nothing now.
     spent: tuple[Waiver, ...] = ()
     in_ci: bool = False
 
     def changed_since_base(self) -> list[str]:
         """Return the surfaces whose committed entries are not the base's."""
-        return [name for name, entry in (self.committed or {}).items() if entry != self.base.entries.get(name)]
+        committed = self.committed or {}
+        return [name for name, entry in committed.items() if entry != self.base.entries.get(name)]
 
 
 @dataclass
@@ -51,15 +53,19 @@ class _Unmeasured:
 
 
 def judge(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
-    """Apply the rules to what `run` measured. It reads no file and writes none."""
-    committed = inputs.committed or {}
-    waivers = defaultdict(list)
-    for waiver in inputs.unspent:
-        waivers[waiver.surface].append(waiver)
-    records, clashes = _one_record_per_name(run.records)
-    heads = _with_optional(committed | {name: record.entry for name, record in records.items()}, inputs.settings)
+    """Judge what `run` measured against the `inputs`, as the check, update or diff that `mode` says.
 
-    absent = {} if mode is Mode.DIFF else {name: heads[name] for name in sorted(committed.keys() - records.keys())}
+    It reads no file and writes none.
+    """
+    committed = inputs.committed or {}
+    waivers = waivers_by_surface(inputs.unspent)
+    records, clashes = _one_record_per_name(run.records)
+    measured = {name: record.entry for name, record in records.items()}
+    heads = _with_optional(committed | measured, inputs.settings)
+
+    absent = {}
+    if mode is not Mode.DIFF:
+        absent = {name: heads[name] for name in sorted(committed.keys() - measured.keys())}
     unmeasured = _sort_unmeasured(absent, inputs, run, mode, waivers)
     for name in unmeasured.removed:
         del heads[name]
@@ -68,10 +74,11 @@ def judge(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
 
     findings = []
     for name in sorted(candidate.keys() | changes.keys()):
-        head, base = candidate.get(name), renamed_bases.get(name) or inputs.base.entries.get(name)
+        head = candidate.get(name)
+        base = renamed_bases.get(name) or inputs.base.entries.get(name)
         stale = mode is not Mode.UPDATE and head != committed.get(name)
-        is_in_trouble = stale or name in changes or name in unmeasured.failing or name in clashes
-        if is_in_trouble or not is_same_output(base, head) or is_downgrade(base, head):
+        may_fail = stale or name in changes or name in unmeasured.failing or name in clashes
+        if may_fail or not is_same_output(base, head) or is_downgrade(base, head):
             finding = Finding(
                 name,
                 base=base,
@@ -97,7 +104,16 @@ def judge(inputs: GateInputs, run: Run, mode: Mode) -> Verdict:
     )
 
 
+def waivers_by_surface(waivers: Iterable[Waiver]) -> _WaiversBySurface:
+    """Group waivers by the name of their surface, in the order given."""
+    by_surface: dict[str, list[Waiver]] = {}
+    for waiver in waivers:
+        by_surface.setdefault(waiver.surface, []).append(waiver)
+    return by_surface
+
+
 def _with_optional(entries: Entries, settings: Settings) -> Entries:
+    """Mark as optional the entries that the setting `optional` matches, and no others."""
     globs = settings.optional
     return {name: with_optional(entry, bool(globs) and matches(name, globs)) for name, entry in entries.items()}
 
@@ -105,14 +121,14 @@ def _with_optional(entries: Entries, settings: Settings) -> Entries:
 def _sort_unmeasured(
     absent: Entries, inputs: GateInputs, run: Run, mode: Mode, waivers: _WaiversBySurface
 ) -> _Unmeasured:
-    """Rules 5 and 6."""
+    """Decide what becomes of each `absent` surface, which is committed but was not measured (rules 5 and 6)."""
     unmeasured = _Unmeasured()
     for name, entry in absent.items():
         excuse = _excuse(entry, run, mode, inputs.in_ci)
-        is_retired = any(waiver.removed or waiver.renamed_to for waiver in waivers.get(name, ()))
-        if mode is Mode.UPDATE and (is_retired or not excuse):
+        is_removed_or_renamed = any(waiver.removed or waiver.renamed_to for waiver in waivers.get(name, ()))
+        if mode is Mode.UPDATE and (is_removed_or_renamed or not excuse):
             unmeasured.removed.append(name)
-            if not is_retired and (name not in inputs.base.entries or inputs.base.ceilings_only):
+            if not is_removed_or_renamed and (name not in inputs.base.entries or inputs.base.ceilings_only):
                 unmeasured.dropped.append(name)
         elif excuse:
             unmeasured.excused[name] = excuse
@@ -122,7 +138,7 @@ def _sort_unmeasured(
 
 
 def _candidate(heads: Entries, inputs: GateInputs, mode: Mode) -> Entries:
-    """Rule 1. Return what the baseline should hold: each committed entry that still stands, else the measured one."""
+    """Return what the baseline should hold: each committed entry that still matches, else the new one (rule 1)."""
     committed = inputs.committed or {}
     candidate = {}
     for name, head in heads.items():
@@ -132,13 +148,14 @@ def _candidate(heads: Entries, inputs: GateInputs, mode: Mode) -> Entries:
         elif "version" in stored or mode is Mode.UPDATE:
             candidate[name] = settled(stored, head)
         else:
-            # A check asks for no upgrade, unless the base has had one.
-            still_stands = is_same_output(stored, head) and not is_downgrade(inputs.base.entries.get(name), stored)
-            candidate[name] = stored if still_stands else head
+            # A check accepts a version 1 entry for the same output, unless the base's entry is of a later version.
+            is_accepted = is_same_output(stored, head) and not is_downgrade(inputs.base.entries.get(name), stored)
+            candidate[name] = stored if is_accepted else head
     return candidate
 
 
 def _one_record_per_name(records: Iterable[Record]) -> tuple[dict[str, Record], dict[str, tuple[Record, ...]]]:
+    """Return each surface's first record, and for a surface whose records differ, two that do."""
     first: dict[str, Record] = {}
     clashes: dict[str, tuple[Record, ...]] = {}
     # Sorted, so that the order in which workers finish decides nothing.
@@ -150,7 +167,7 @@ def _one_record_per_name(records: Iterable[Record]) -> tuple[dict[str, Record], 
 
 
 def _excuse(entry: Entry, run: Run, mode: Mode, in_ci: bool) -> str | None:
-    """Rules 5 and 6: why an unmeasured entry neither fails a check nor is removed by an update."""
+    """Return why an unmeasured entry neither fails a check nor is removed by an update, if there is a reason."""
     if is_optional(entry):
         return "optional"
     if run.partial:
@@ -165,46 +182,50 @@ def _excuse(entry: Entry, run: Run, mode: Mode, in_ci: bool) -> str | None:
 def _against_base(
     base: Base, candidate: Entries, heads: Entries, waivers: _WaiversBySurface
 ) -> tuple[dict[str, list[Change]], dict[str, Entry]]:
-    """Rules 2 and 3. Return the changes by surface, and the base entry of each renamed surface.
+    """Return the changes from the base by surface, and the base entry of each renamed surface (rules 2 and 3).
 
     The `heads` are compared, and not the `candidate`, whose rough counts come from a file that anyone can edit.
     """
     changes: dict[str, list[Change]] = defaultdict(list)
-    bases = {}
+    renamed_bases = {}
     for name, entry in base.entries.items():
         if candidate.get(name) == entry:
             continue
-        trail, route = _follow(name, candidate, waivers)
-        own = [waiver for each in trail for waiver in waivers.get(each, ())]
-        heir = trail[-1]
-        if heir not in candidate:
+        names, renames = _follow_renames(name, candidate, waivers)
+        name_now = names[-1]
+        own_waivers: list[Waiver] = []
+        for each in names:
+            own_waivers += waivers.get(each, ())
+        removals = tuple(waiver for waiver in own_waivers if waiver.removed)
+        if name_now not in candidate:
             if not base.ceilings_only:
-                changes[name].append(Change("removed", waivers=tuple(waiver for waiver in own if waiver.removed)))
+                changes[name].append(Change("removed", waivers=removals))
             continue
-        if base.merged and any(waiver.removed for waiver in own):
+        if base.merged and removals:
             continue  # One reviewed change in the push removed it, and a later one added it anew.
-        repeatedly = not base.changed_repeatedly.isdisjoint(trail)
-        found = judge_changes(entry, heads[heir], own, Leeway(base.merged, repeatedly, base.ceilings_only))
-        if route:
-            found.insert(0, Change("renamed", names=(name,), waivers=tuple(route)))
-            bases[heir] = entry
+        repeatedly = not base.changed_repeatedly.isdisjoint(names)
+        found = judge_changes(entry, heads[name_now], own_waivers, Leeway(base.merged, repeatedly, base.ceilings_only))
+        if renames:
+            found.insert(0, Change("renamed", names=(name,), waivers=tuple(renames)))
+            renamed_bases[name_now] = entry
         if found:
-            changes[heir] += found
-    return changes, bases
+            changes[name_now] += found
+    return changes, renamed_bases
 
 
-def _follow(name: str, candidate: Entries, waivers: _WaiversBySurface) -> tuple[list[str], list[Waiver]]:
-    """Follow renames until a name is in the candidate. Return the names passed, and the waivers that led there."""
-    trail, route = [name], []
-    while trail[-1] not in candidate:
-        for waiver in waivers.get(trail[-1], ()):
-            if waiver.renamed_to and waiver.renamed_to not in trail:
-                trail.append(waiver.renamed_to)
-                route.append(waiver)
+def _follow_renames(name: str, candidate: Entries, waivers: _WaiversBySurface) -> tuple[list[str], list[Waiver]]:
+    """Follow renames until a name is in the candidate. Return each name that the surface had, and those waivers."""
+    names = [name]
+    renames = []
+    while names[-1] not in candidate:
+        for waiver in waivers.get(names[-1], ()):
+            if waiver.renamed_to and waiver.renamed_to not in names:
+                names.append(waiver.renamed_to)
+                renames.append(waiver)
                 break
         else:
-            break
-    return trail, route
+            break  # No waiver leads on from this name.
+    return names, renames
 
 
 def _problems(inputs: GateInputs, run: Run, mode: Mode, is_empty: bool) -> Iterable[str]:

@@ -8,12 +8,16 @@ from .entry import Entry
 
 
 def recount_lazy_files(base: Entry, head: Entry, root: Path, commit: str) -> Entry:
-    """Return the `base` entry with a true count for each lazy file of the `head`, as `commit` has that file."""
+    """Return the `base` entry, with the words of each of the `head`'s lazy files counted as they were in `commit`.
+
+    Editing a lazy file asks for no update, so the stored counts may be old. `root` is the project's folder.
+    """
     wanted = {}
     for name in head.get("parts", ()):
         path = name.removesuffix(LAZY_SUFFIX)
+        is_lazy = path != name
         was_only_eager = path in base["parts"] and name not in base["parts"]
-        if path != name and not was_only_eager:
+        if is_lazy and not was_only_eager:
             wanted[f"{commit}:./{path}"] = name
     entry = base.copy()
     entry["parts"] = dict(base["parts"])

@@ -1,7 +1,7 @@
-"""The floors: what a surface said at the base, and says no more."""
+"""Find what a surface has lost since the base: the figures that fell, and the named things that went."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..metrics.document import RECOVERY_KEYS
 from ..metrics.forms.names import plain_name
@@ -31,21 +31,25 @@ def losses_between(before: Measurement, after: Measurement) -> list[Loss]:
 
 
 def falls(base: Entry, head: Entry) -> list[Fall]:
-    """Return the floors that fell. Both entries must be of one version, here and in `named_losses`."""
+    """Return the floors that fell from `base` to `head`, which must be of the same version."""
     found = []
-    if head["bytes"] == 0 < base["bytes"]:
+    if head["bytes"] == 0 and base["bytes"] > 0:
         found.append(Fall("bytes", base["bytes"], 0))
     # Version 1 held media only where there was nothing else.
     holds_media = "version" in base or base["bytes"] == head["bytes"] == 0
-    if holds_media and figure(head, "media") == 0 < figure(base, "media"):
+    if holds_media and figure(head, "media") == 0 and figure(base, "media") > 0:
         found.append(Fall("media", figure(base, "media"), 0))
     for metric in (*FLOORS, "words"):
-        moves = {view: (_figure_in(base, view, metric), _figure_in(head, view, metric)) for view in _VIEWS}
+        if metric == "words" and head.get("parts"):
+            continue  # Parts have their own counts of words.
+        moves = {}
+        for view in _VIEWS:
+            moves[view] = (_figure_in(base, view, metric), _figure_in(head, view, metric))
         if moves["text"] == moves["structured"]:
             moves = {"": moves["text"]}
-        found += [Fall(metric, *move, view) for view, move in moves.items() if has_fallen(metric, *move)]
-    if head.get("parts"):  # Parts have their own counts of words.
-        return [fall for fall in found if fall.metric != "words"]
+        for view, (before, after) in moves.items():
+            if has_fallen(metric, before, after):
+                found.append(Fall(metric, before, after, view))
     return found
 
 
@@ -57,16 +61,16 @@ def has_fallen(metric: str, before: int, after: int) -> bool:
 
 
 def named_losses(base: Entry, head: Entry) -> list[Loss]:
-    """Return each thing with a name that has gone, the gravest first."""
+    """Return each named thing that `base` has and `head` lacks, the gravest first. Both must be of one version."""
     if "version" not in base:
         return _version_1_losses(base, head)
-    losses = [*_success_losses(base, head), *_keep_losses(base, head), *_workflow_losses(base, head)]
-    losses += _field_losses(base, head)
-    offered = set(view_of(head, "text").get("help", ()))
-    for name in view_of(base, "text").get("help", ()):
-        if name not in offered:
-            noun = "flag" if name.startswith("-") else "subcommand"
-            losses.append(Loss(f"{noun} {name}", name, noun=noun))
+    losses = [
+        *_success_losses(base, head),
+        *_keep_losses(base, head),
+        *_workflow_losses(base, head),
+        *_field_losses(base, head),
+        *_help_losses(base, head),
+    ]
     if "parts" in base:
         from .part_losses import part_losses
 
@@ -74,15 +78,20 @@ def named_losses(base: Entry, head: Entry) -> list[Loss]:
     return losses
 
 
+def keeps_gone(base: Entry, head: Entry) -> set[str]:
+    """Return the keeps that `base` has and `head` lacks."""
+    return set(base.get("keeps", ())).difference(head.get("keeps", ()))
+
+
 def is_within(key: str, broader: str) -> bool:
-    """Whether a loss is part of the loss of a whole tool or parameter, as `search(query)` is of `search()`."""
+    """Whether the loss `key` is part of the `broader` loss of a tool or parameter, as `find(id)` is of `find()`."""
     if broader.endswith("()"):
         return key.startswith(broader[:-1]) and key != broader
     return broader.endswith(")") and key.startswith((f"{broader} ", f"{broader[:-1]}."))
 
 
 def view_of(entry: Entry, view: str) -> View:
-    """Return the floors of one view. An output with no `structuredContent` shows its text to every host."""
+    """Return the floors of the `view` "text" or "structured". With no `structuredContent`, both are the text's."""
     if "views" not in entry:
         return entry
     return entry["views"].get(view, entry["views"]["text"])
@@ -90,7 +99,9 @@ def view_of(entry: Entry, view: str) -> View:
 
 def _figure_in(entry: Entry, view: str, metric: str) -> int:
     floors = view_of(entry, view)
-    return figure(floors if metric in floors else entry, metric)
+    if metric in floors:
+        return figure(floors, metric)
+    return figure(entry, metric)
 
 
 def _fall_message(fall: Fall) -> str:
@@ -104,32 +115,38 @@ def _one_view(views: list[str]) -> str:
 def _success_losses(base: Entry, head: Entry) -> Iterator[Loss]:
     if head.get("definition", {}).get("error"):
         return
-    spoilt = [
-        v for v in _VIEWS if view_of(head, v).get("reads_as_error") and not view_of(base, v).get("reads_as_error")
-    ]
-    if spoilt:
-        yield Loss("success", "it now reads as an error", view=_one_view(spoilt))
+    failing_views = []
+    for view in _VIEWS:
+        if view_of(head, view).get("reads_as_error") and not view_of(base, view).get("reads_as_error"):
+            failing_views.append(view)
+    if failing_views:
+        yield Loss("success", "it now reads as an error", view=_one_view(failing_views))
     if head.get("lacks_structured") and not base.get("lacks_structured"):
         yield Loss("structuredContent", "the tool declares an outputSchema, but returns no structuredContent")
 
 
 def _keep_losses(base: Entry, head: Entry) -> Iterator[Loss]:
-    """A keep of an MCP result is named with its channel, as in `text:cursor`."""
-    held = set(base.get("keeps", ()))
     keys = set()
     for view in _VIEWS:
         labels = set(map(plain_name, view_of(head, view).get("labels", ())))
         for name in _keeps_in(base, view) - _keeps_in(head, view):
             if name in RECOVERY_KEYS and name not in ("hint", "warning") and plain_name(name) in labels:
                 continue  # Its line is still there, though no longer at the end.
-            if name in held:
-                keys.add(name)
-            elif f"{view}:{name}" in held or name in _keeps_in(head, "text"):
-                keys.add(f"{view}:{name}")
-            else:
-                keys.add(f"text:{name}" if f"text:{name}" in held else f"structured:{name}")
+            keys.add(_key_of_lost_keep(name, view, base, head))
     for key in sorted(keys):
         yield Loss(key, key, noun="keep")
+
+
+def _key_of_lost_keep(name: str, view: str, base: Entry, head: Entry) -> str:
+    """Return what a waiver lists for a keep that left a view. An MCP result's has its channel: `text:cursor`."""
+    base_keeps = base.get("keeps", ())
+    if name in base_keeps:
+        return name
+    if f"{view}:{name}" in base_keeps or name in _keeps_in(head, "text"):
+        return f"{view}:{name}"
+    if f"text:{name}" in base_keeps:
+        return f"text:{name}"
+    return f"structured:{name}"
 
 
 def _keeps_in(entry: Entry, view: str) -> set[str]:
@@ -138,31 +155,45 @@ def _keeps_in(entry: Entry, view: str) -> set[str]:
 
 def _field_losses(base: Entry, head: Entry) -> Iterator[Loss]:
     if head.get("parts"):
-        return  # The same JSON is now known to be a list, whose parts are held from here on.
-    lost: dict[str, tuple[str, list[str]]] = {}
+        return  # The output is now measured as a list, and its parts have floors of their own.
+    spellings: dict[str, str] = {}
+    lost_from: dict[str, list[str]] = {}
     for view in _VIEWS:
         now = view_of(head, view)
         present = set(map(plain_name, (*now.get("fields", ()), *now.get("labels", ()))))
         for name in view_of(base, view).get("fields", ()):
-            if plain_name(name) not in present:
-                lost.setdefault(plain_name(name), (name, []))[1].append(view)
-    for name, views in lost.values():
-        yield Loss(f"field {name}", name, noun="field", view=_one_view(views))
+            plain = plain_name(name)
+            if plain not in present:
+                spellings.setdefault(plain, name)
+                lost_from.setdefault(plain, []).append(view)
+    for plain, name in spellings.items():
+        yield Loss(f"field {name}", name, noun="field", view=_one_view(lost_from[plain]))
+
+
+def _help_losses(base: Entry, head: Entry) -> Iterator[Loss]:
+    offered = set(view_of(head, "text").get("help", ()))
+    for name in view_of(base, "text").get("help", ()):
+        if name not in offered:
+            noun = "flag" if name.startswith("-") else "subcommand"
+            yield Loss(f"{noun} {name}", name, noun=noun)
 
 
 def _workflow_losses(base: Entry, head: Entry) -> Iterator[Loss]:
     """A step that has gone is a surface that was removed, so only the steps that stay are looked at."""
     steps = set(head.get("steps", ()))
     for step, sources in base.get("uses", {}).items():
-        still_used = head.get("uses", {}).get(step, [])
+        if step not in steps:
+            continue
+        used_now = head.get("uses", {}).get(step, [])
         for source in sources:
-            if step in steps and source not in still_used and (source in steps or not still_used):
+            was_replaced = source not in steps and bool(used_now)
+            if source not in used_now and not was_replaced:
                 yield Loss(f"{step} uses {source}", f"the step {step} no longer uses a ref from {source}")
 
 
-def _version_1_losses(base: Mapping[str, Any], head: Mapping[str, Any]) -> list[Loss]:
+def _version_1_losses(base: Entry, head: Entry) -> list[Loss]:
     """A waiver lists every keep, but a message need not list the parameters of a tool that has gone."""
-    lost = set(base.get("keeps", ())).difference(head.get("keeps", ()))
+    lost = keeps_gone(base, head)
     losses = []
     for keep in sorted(lost):
         tool = keep.partition("(")[0] + "()"

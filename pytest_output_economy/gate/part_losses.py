@@ -12,7 +12,7 @@ _LIST_KINDS = {item_type: kind for kind, item_type in ITEM_TYPES.items()}
 
 
 def part_losses(base: Parts, head: Parts) -> list[Loss]:
-    """Return what the parts at the base said, and those of the head do not."""
+    """Return what the parts have lost, from those of the `base` entry to those of the `head`."""
     return [*_list_losses(base, head), *_dead_imports(base, head), *_file_losses(base, head)]
 
 
@@ -27,7 +27,9 @@ def _list_losses(base: Parts, head: Parts) -> Iterator[Loss]:
             yield from item_losses(kind, name, old, head[name])
     # One bad tool can disable its whole server.
     for name, new in head.items():
-        for problem in new.get("problems", ()) if name not in base else ():
+        if name in base:
+            continue
+        for problem in new.get("problems", ()):
             yield Loss(f"{name}() invalid: {problem}", f"{name} is not valid: {problem}")
 
 
@@ -41,17 +43,22 @@ def _dead_imports(base: Parts, head: Parts) -> Iterator[Loss]:
 def _file_losses(base: Parts, head: Parts) -> Iterator[Loss]:
     """What an eager file loses may have moved, so it is no loss if the other files gain half as much."""
     gained = 0
+    dead_imports = set()
     for name, part in head.items():
+        dead_imports.update(part.get("dead_imports", ()))
         gained += max(part.get("text_words", 0) - base.get(name, {}).get("text_words", 0), 0)
-    dead = {target for part in head.values() for target in part.get("dead_imports", ())}
     for name, old in base.items():
-        if old["type"] != EAGER_FILE or (name in dead and name not in head):
+        if old["type"] != EAGER_FILE:
             continue
-        before, after = old["text_words"], head.get(name, {}).get("text_words", 0)
+        if name in dead_imports and name not in head:
+            continue  # `_dead_imports` reports it.
+        before = old["text_words"]
+        after = head.get(name, {}).get("text_words", 0)
         if not is_halved(before, after):
             continue
-        if 2 * gained >= before - after:
-            gained -= min(gained, (before - after + 1) // 2)
+        half_of_loss = (before - after + 1) // 2
+        if gained >= half_of_loss:
+            gained -= half_of_loss  # The same gain cannot excuse a second file.
         elif name in head:
             message = f"{name} fell from {count(before, 'word')} to {after:,}, and no other file gained them"
             yield Loss(f"{name} words: {after}", message, halved=True)

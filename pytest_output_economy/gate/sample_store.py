@@ -29,11 +29,12 @@ def sample_path(settings: Settings, name: str) -> str:
 
 
 def keep_run_sample(settings: Settings, name: str, measurement: Measurement, unchanged: Entry | None) -> str | None:
-    """Keep the measured text for the report and for an update, and return its checksum.
+    """Keep the measured text of the surface `name`, for the report and for an update. Return its checksum, if kept.
 
-    Nothing is kept if it is too large, or if the entry is `unchanged` and has a good sample already.
+    `unchanged` is the surface's entry, if the measurement leaves it as it is. Nothing is kept if that entry has a good
+    sample already, or if the text is too large.
     """
-    if measurement.bytes > MAX_SAMPLE_BYTES or (unchanged and _committed(settings, name, unchanged)):
+    if measurement.bytes > MAX_SAMPLE_BYTES or (unchanged and _committed_sample(settings, name, unchanged)):
         return None
     text = render_sample(sample_of(measurement))
     try:
@@ -45,7 +46,10 @@ def keep_run_sample(settings: Settings, name: str, measurement: Measurement, unc
 
 
 def write_samples(verdict: Verdict, before: Entries) -> None:
-    """After an update, write the samples that the run kept, and remove those of surfaces that were `before` it."""
+    """After an update, write the samples that the run kept, and delete those of surfaces that have gone.
+
+    `before` has the baseline's entries from before the update.
+    """
     settings = verdict.settings
     for name in before.keys() - verdict.candidate.keys():
         (settings.root / sample_path(settings, name)).unlink(missing_ok=True)
@@ -53,9 +57,11 @@ def write_samples(verdict: Verdict, before: Entries) -> None:
         sample = _run_sample(settings, record.name, record.extras)
         if sample is None:
             continue
-        entry, old_entry = verdict.candidate[record.name], before.get(record.name)
-        if old_entry and (old := _committed(settings, record.name, old_entry)):
-            sample = _with_unchanged_sections(sample, entry, old, old_entry)
+        old_entry = before.get(record.name)
+        if old_entry:
+            old_sample = _committed_sample(settings, record.name, old_entry)
+            if old_sample:
+                sample = _with_unchanged_sections(sample, verdict.candidate[record.name], old_sample, old_entry)
         write_atomically(settings.root / sample_path(settings, record.name), render_sample(sample).encode())
 
 
@@ -65,7 +71,7 @@ def sample_pair(verdict: Verdict, finding: Finding) -> tuple[SampleText, SampleT
     if finding.base is None or finding.head is None or commit is None:
         return None
     extras = finding.record.extras if finding.record else {}
-    new = _run_sample(settings, finding.name, extras) or _committed(settings, finding.name, finding.head)
+    new = _run_sample(settings, finding.name, extras) or _committed_sample(settings, finding.name, finding.head)
     if new is None:
         return None
     wanted = f"{commit}:./{sample_path(settings, finding.base_name)}"
@@ -81,22 +87,28 @@ def _with_unchanged_sections(new: SampleText, entry: Entry, old: SampleText, old
     """Keep the old text of each part whose entry is the same. A server may list an enum in a new order each time."""
     parts, old_parts = entry.get("parts", {}), old_entry.get("parts", {})
     same = {name for name in parts if parts[name] == old_parts.get(name)}
-    sections = [each for each in new.sections if each.name not in same]
-    sections += [each for each in old.sections if each.name in same]
-    return SampleText(new.kind, sorted(sections, key=lambda each: each.name)) if same else new
+    if not same:
+        return new
+    sections = [section for section in new.sections if section.name not in same]
+    sections += [section for section in old.sections if section.name in same]
+    return SampleText(new.kind, sorted(sections, key=lambda section: section.name))
 
 
-def _committed(settings: Settings, name: str, entry: Entry) -> SampleText | None:
+def _committed_sample(settings: Settings, name: str, entry: Entry) -> SampleText | None:
     sample = read_sample(_text_at(settings.root / sample_path(settings, name)))
-    return sample if sample and sample.describes(entry) else None
+    if sample and sample.describes(entry):
+        return sample
+    return None
 
 
 def _run_sample(settings: Settings, name: str, extras: Mapping[str, Any]) -> SampleText | None:
-    """The checksum shows that the file is this run's, which it is not for results that came from another machine."""
+    """Return the sample that the run kept, if its checksum is the one in the record's `extras`."""
     if "sample" not in extras:
         return None
     text = _text_at(_run_path(settings, name))
-    return read_sample(text) if checksum(text) == extras["sample"] else None
+    if checksum(text) != extras["sample"]:
+        return None  # The file is from another run, as when the results came from another machine.
+    return read_sample(text)
 
 
 def _run_path(settings: Settings, name: str) -> Path:

@@ -25,7 +25,7 @@ MAX_SAMPLE_BYTES = 1024 * 1024
 _TITLE = "# A sample for review, written by pytest --output-economy-update. Kind: "
 # The name has a line to itself, which never changes. Git can then merge a new section with an edit of the next one.
 _HEADING = re.compile(r'=== (".*")\n([a-zA-Z ]+), (\d{1,12}) bytes, (\d{1,9}) lines, ([0-9a-f]{8})')
-#: Text that is JSON on one line is spread out. This has the `indent` that puts each such form back as it was.
+#: A sample spreads one-line JSON over many lines. For each such form, this is the `indent` that undoes that.
 _ONE_LINE_FORMS = {"compact JSON text": -1, "spaced JSON text": 0}
 
 
@@ -62,11 +62,13 @@ class SampleText(NamedTuple):
     def text(self) -> str:
         """The whole output, as it was measured. A list is in the order of its names."""
         contents = [section.content for section in self.sections]
-        return f"[{','.join(contents)}]" if self.kind == "tools" else "".join(contents)
+        if self.kind == "tools":
+            return f"[{','.join(contents)}]"
+        return "".join(contents)
 
 
 def sample_of(measurement: Measurement) -> SampleText:
-    """Return the sample of a measurement. A surface that has parts has them by name, so that branches merge."""
+    """Return the sample of a measurement. Tools and files are sorted by name, so that two branches' samples merge."""
     if measurement.part_facts is None or measurement.kind == "files":
         sections = list(map(_section_of, measurement.parts))
     else:
@@ -91,7 +93,8 @@ def read_sample(text: str) -> SampleText | None:
     kind = title.removeprefix(_TITLE)
     if kind == title or kind not in get_args(Kind):
         return None
-    sections, number = [], 0
+    sections = []
+    number = 0
     while number < len(lines):
         if not lines[number]:
             number += 1
@@ -99,13 +102,14 @@ def read_sample(text: str) -> SampleText | None:
         heading = _HEADING.fullmatch("\n".join(lines[number : number + 2]))
         if heading is None:
             return None
-        number += 2
-        body = "\n".join(lines[number : number + int(heading[4])])
-        number += int(heading[4])
-        if checksum(body) != heading[5]:
+        quoted_name, form, size, line_count, stated_checksum = heading.groups()
+        body_start = number + 2
+        number = body_start + int(line_count)
+        body = "\n".join(lines[body_start:number])
+        if checksum(body) != stated_checksum:
             return None
         try:
-            sections.append(SampleSection(msgspec.json.decode(heading[1]), heading[2], int(heading[3]), body))
+            sections.append(SampleSection(msgspec.json.decode(quoted_name), form, int(size), body))
         except msgspec.DecodeError:
             return None
     return SampleText(cast(Kind, kind), sections)
@@ -120,9 +124,12 @@ def parse_sample(text: str) -> Sample | None:
         return Sample((Part(msgspec.json.decode(sample.text), is_json=True),), "tools", False, list_kind="tools")
     parts = []
     for section in sample.sections:
-        content: Any = msgspec.json.decode(section.body) if section.form == "JSON" else section.content
-        channel = "structured" if section.name == "structured" else "text"
-        parts.append(Part(content, section.form == "JSON", section.name, channel if sample.kind == "result" else ""))
+        is_json = section.form == "JSON"
+        content: Any = msgspec.json.decode(section.body) if is_json else section.content
+        channel = ""
+        if sample.kind == "result":
+            channel = "structured" if section.name == "structured" else "text"
+        parts.append(Part(content, is_json, section.name, channel))
     return Sample(tuple(parts), sample.kind)
 
 
@@ -132,7 +139,8 @@ def checksum(text: str) -> str:
 
 
 def _section_of(part: Part) -> SampleSection:
-    name, size = mask_name(part.label), len(part.content.encode())
+    name = mask_name(part.label)
+    size = len(part.content.encode())
     if part.is_json:
         return SampleSection(name, "JSON", size, _spread(part.content))
     if part.content.startswith(("{", "[")):

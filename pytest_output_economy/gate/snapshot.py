@@ -22,38 +22,43 @@ class Snapshot:
     path: str
     waivers_folder: str
     notes: tuple[str, ...] = ()
-    #: The commit's waiver files, each as `COMMIT:path`, where they are listed already.
+    #: The commit's waiver files, each as `COMMIT:path`, or None if they have not been listed yet.
     waiver_objects: tuple[str, ...] | None = None
 
 
 def take_snapshot(repository: Repository, commit: str, settings: Settings, names: Collection[str] = ()) -> Snapshot:
-    """Return the baseline of `commit`. Today's surface `names` tell this project from others that have moved."""
-    today = _join(repository.prefix, settings.baseline)
-    if today.startswith("../"):
+    """Return the baseline that `commit` has for the project of these `settings`.
+
+    `names` are the project's surfaces today. If its folder has moved, they show which of the old baselines is its own.
+    """
+    baseline_today = _join(repository.prefix, settings.baseline)
+    if baseline_today.startswith("../"):
         raise InputError(f"{settings.source}: the baseline {settings.baseline} is outside the repository. Move it in.")
     # The baseline and the waivers are nearly always where they are today, so one git process reads them all.
     waivers_today = _join(repository.prefix, settings.waivers)
-    wanted = [today, waivers_today, *(repository.prefix + name for name in FILES)]
+    settings_files = [repository.prefix + name for name in FILES]
+    wanted = [baseline_today, waivers_today, *settings_files]
     blobs, folders = repository.read_files_and_folders(f"{commit}:{path}" for path in wanted)
-    table = _table(blobs, commit, repository.prefix)
-    then = _join(repository.prefix, baseline_path(table, settings.variant))
-    waivers = _join(repository.prefix, waivers_path(table))
-    if then != today:
-        blobs |= repository.read([f"{commit}:{then}"])
-    for path in (then, today):
+    settings_then = _settings_in(blobs, commit, repository.prefix)
+    baseline_then = _join(repository.prefix, baseline_path(settings_then, settings.variant))
+    waivers_then = _join(repository.prefix, waivers_path(settings_then))
+    if baseline_then != baseline_today:
+        blobs |= repository.read([f"{commit}:{baseline_then}"])
+    for path in (baseline_then, baseline_today):
         if f"{commit}:{path}" in blobs:
-            snapshot = _parsed(repository, commit, path, blobs[f"{commit}:{path}"], waivers)
-            if waivers == waivers_today:
+            snapshot = _parsed(repository, commit, path, blobs[f"{commit}:{path}"], waivers_then)
+            if waivers_then == waivers_today:
                 snapshot = replace(snapshot, waiver_objects=_waiver_objects(folders))
             return snapshot
     paths = set(repository.paths(commit, recursive=True))
-    if then in paths:  # A partial clone that is offline must not pass for a base with no baseline.
-        raise InputError(f"git cannot read {then} at {commit[:7]}. Fetch that commit in full.")
-    return _moved(repository, commit, paths, settings, names) or Snapshot(None, today, waivers)
+    if baseline_then in paths:  # A partial clone that is offline must not pass for a base with no baseline.
+        raise InputError(f"git cannot read {baseline_then} at {commit[:7]}. Fetch that commit in full.")
+    moved = _moved_baseline(repository, commit, paths, settings, names)
+    return moved or Snapshot(None, baseline_today, waivers_then)
 
 
 def read_waiver_texts(repository: Repository, commit: str, settings: Settings, snapshot: Snapshot) -> dict[str, str]:
-    """Return a commit's waiver files by name, from its own waivers folder and from today's."""
+    """Return the text of each waiver file in `commit` by name, from its `snapshot`'s folder and from today's."""
     objects = snapshot.waiver_objects
     if objects is None:
         paths = sorted({_join(repository.prefix, settings.waivers), snapshot.waivers_folder})
@@ -66,9 +71,10 @@ def read_waiver_texts(repository: Repository, commit: str, settings: Settings, s
 
 
 def taken_over(repository: Repository, commit: str, settings: Settings, names: Collection[str]) -> Entries:
-    """Return the commit's entries for the `names` in the baselines, now deleted, of packages within the project.
+    """Return the entries for the surfaces `names` that `commit` has in the baselines of packages within the project.
 
-    Deleting a package's baseline hands its surfaces to the project around it, where they must not count as new.
+    Only baselines that have since been deleted count. Deleting a package's baseline hands its surfaces to the project
+    around it, where they must not count as new.
     """
     if not names:
         return {}
@@ -76,9 +82,10 @@ def taken_over(repository: Repository, commit: str, settings: Settings, names: C
     deleted = repository.records("diff-index", "-z", "--name-only", "--diff-filter=D", commit, "--", pattern)
     found = {}
     for path in deleted:
-        blob = repository.read([f"{commit}:{path}"]).get(f"{commit}:{path}", b"")
-        entries = _parsed(repository, commit, path, blob, "").entries or {}
-        found.update({name: entries[name] for name in names if name in entries})
+        entries = _read_snapshot(repository, commit, path, "").entries or {}
+        for name in names:
+            if name in entries:
+                found[name] = entries[name]
     return found
 
 
@@ -86,8 +93,15 @@ def _waiver_objects(folders: Mapping[str, list[str]]) -> tuple[str, ...]:
     objects: list[str] = []
     for folder, names in folders.items():
         commit, _, path = folder.partition(":")
-        objects += [f"{commit}:{posixpath.join(path, name)}" for name in names if name.endswith(".toml")]
+        for name in names:
+            if name.endswith(".toml"):
+                objects.append(f"{commit}:{posixpath.join(path, name)}")
     return tuple(objects)
+
+
+def _read_snapshot(repository: Repository, commit: str, path: str, waivers: str) -> Snapshot:
+    key = f"{commit}:{path}"
+    return _parsed(repository, commit, path, repository.read([key]).get(key, b""), waivers)
 
 
 def _parsed(repository: Repository, commit: str, path: str, blob: bytes, waivers: str) -> Snapshot:
@@ -104,31 +118,41 @@ def _parsed(repository: Repository, commit: str, path: str, blob: bytes, waivers
         raise BrokenBaseline(f"{source} is broken, with no whole one before it. Name another base.") from None
 
 
-def _moved(
+def _moved_baseline(
     repository: Repository, commit: str, paths: set[str], settings: Settings, names: Collection[str]
 ) -> Snapshot | None:
-    """Look among the baselines whose project is no longer where the commit had it."""
-    default = baseline_path({}, settings.variant)
-    markers: dict[str, list[str]] = {}
-    for path in paths:
-        for marker in (*FILES, default):
-            if path == marker or path.endswith(f"/{marker}"):
-                markers.setdefault(path.removesuffix(marker), []).append(path)
-    blobs = repository.read(f"{commit}:{prefix}{name}" for prefix in markers for name in FILES)
-    found = []
-    for prefix in sorted(markers):
-        table = _table(blobs, commit, prefix)
+    """Among the projects that are no longer where the commit had them, return the baseline most like this one's."""
+    projects = _project_files(paths, settings)
+    wanted = []
+    for prefix in projects:
+        wanted += [f"{commit}:{prefix}{name}" for name in FILES]
+    blobs = repository.read(wanted)
+    moved = {}
+    for prefix in sorted(projects):
+        table = _settings_in(blobs, commit, prefix)
         path = _join(prefix, baseline_path(table, settings.variant))
-        if path in paths and _is_any_gone(repository, {path, *markers[prefix]}):
-            blob = repository.read([f"{commit}:{path}"]).get(f"{commit}:{path}", b"")
-            found.append((prefix, _parsed(repository, commit, path, blob, _join(prefix, waivers_path(table)))))
+        if path in paths and _is_any_gone(repository, {path, *projects[prefix]}):
+            moved[prefix] = _read_snapshot(repository, commit, path, _join(prefix, waivers_path(table)))
+    if not moved:
+        return None
 
-    def likeness(candidate: tuple[str, Snapshot]) -> tuple[int, int]:
-        prefix, snapshot = candidate
-        same_folder_name = PurePosixPath(prefix).name == PurePosixPath(repository.prefix).name
-        return sum(name in names for name in snapshot.entries or ()), same_folder_name
+    def likeness(prefix: str) -> tuple[int, bool]:
+        shared_surfaces = [name for name in moved[prefix].entries or () if name in names]
+        has_same_folder_name = PurePosixPath(prefix).name == PurePosixPath(repository.prefix).name
+        return len(shared_surfaces), has_same_folder_name
 
-    return max(found, key=likeness)[1] if found else None
+    return moved[max(moved, key=likeness)]
+
+
+def _project_files(paths: set[str], settings: Settings) -> dict[str, list[str]]:
+    """Return the `paths` that mark a project, such as a settings file or a baseline, by the project's folder."""
+    markers = (*FILES, baseline_path({}, settings.variant))
+    projects: dict[str, list[str]] = {}
+    for path in paths:
+        for marker in markers:
+            if path == marker or path.endswith(f"/{marker}"):
+                projects.setdefault(path.removesuffix(marker), []).append(path)
+    return projects
 
 
 def _is_any_gone(repository: Repository, paths: set[str]) -> bool:
@@ -136,17 +160,18 @@ def _is_any_gone(repository: Repository, paths: set[str]) -> bool:
     absent = [path for path in paths if not (repository.top / path).exists()]
     if not absent:
         return False
-    listed = repository.records("ls-files", "-t", "-z", "--", *(f":(literal){path}" for path in absent))
+    pathspecs = [f":(literal){path}" for path in absent]
+    listed = repository.records("ls-files", "-t", "-z", "--", *pathspecs)
     return any(f"S {path}" not in listed for path in absent)
 
 
-def _table(blobs: Mapping[str, bytes], commit: str, prefix: str) -> Mapping[str, Any]:
+def _settings_in(blobs: Mapping[str, bytes], commit: str, prefix: str) -> Mapping[str, Any]:
     """Return the settings that the folder `prefix` had in the commit, whose settings files are among the `blobs`."""
     for name in FILES:
         blob = blobs.get(f"{commit}:{prefix}{name}")
         if blob is None:
             continue
-        with suppress(InputError):  # The defaults stand for broken settings, so that a change can mend them.
+        with suppress(InputError):  # Broken settings are skipped, so that the change that mends them can pass.
             table = table_in(decode(blob, name), name)
             if table is not None:
                 return table

@@ -13,21 +13,22 @@ from .verdict import Verdict
 
 
 def with_unsteady(verdict: Verdict) -> Verdict:
-    """Note each stale surface that the run before this one measured otherwise, if no file has changed since."""
+    """Return the verdict with `unsteady` set: the stale surfaces that differed in the last run of the same files."""
     path = earlier_run_path(verdict.settings.root)
     try:
-        earlier, since = read_run(path), path.stat().st_mtime
+        earlier_run = read_run(path)
     except InputError:
         return verdict
-    if earlier.variant != verdict.run.variant:
+    earlier_time = path.stat().st_mtime
+    if earlier_run.variant != verdict.run.variant:
         return verdict
-    before = {record.name: record.entry for record in earlier.records}
+    earlier_entries = {record.name: record.entry for record in earlier_run.records}
     unsteady = {}
     for finding in verdict.findings:
-        old = before.get(finding.name)
-        if finding.stale and finding.record and old and settled(old, finding.record.entry) != old:
-            unsteady[finding.name] = old
-    if unsteady and not _any_file_changed(verdict, since):
+        earlier = earlier_entries.get(finding.name)
+        if finding.stale and finding.record and earlier and settled(earlier, finding.record.entry) != earlier:
+            unsteady[finding.name] = earlier
+    if unsteady and not _any_file_changed(verdict, earlier_time):
         return replace(verdict, unsteady=unsteady)
     return verdict
 
@@ -37,17 +38,22 @@ def _any_file_changed(verdict: Verdict, since: float) -> bool:
     repository = Repository.holding(settings.root)
     if repository is None:
         return True
-    own = [settings.root / path for path in (settings.baseline, settings.waivers, samples_folder(settings))]
+    gate_paths = [settings.root / path for path in (settings.baseline, settings.waivers, samples_folder(settings))]
     listing = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-    paths = {repository.top / path for path in listing.split("\0")[:-1]}
-    paths = {path for path in paths if not _is_ours(path, own)}
-    # A file that was deleted shows only in the time of its folder. Our own folders are made at the root.
-    paths.update({path.parent for path in paths} - {settings.root})
+    paths = set()
+    for name in listing.split("\0")[:-1]:
+        path = repository.top / name
+        if _is_generated(path, gate_paths):
+            continue
+        paths.add(path)
+        # A deleted file shows only in the time of its folder. The root is left out, since a run makes folders there.
+        if path.parent != settings.root:
+            paths.add(path.parent)
     try:
         return any(os.lstat(path).st_mtime > since for path in paths)
     except OSError:
         return True
 
 
-def _is_ours(path: Path, own: list[Path]) -> bool:
-    return path.suffix == ".pyc" or any(map(path.is_relative_to, own))
+def _is_generated(path: Path, gate_paths: list[Path]) -> bool:
+    return path.suffix == ".pyc" or any(map(path.is_relative_to, gate_paths))

@@ -37,9 +37,9 @@ class Finding(Struct, frozen=True):
     committed: Entry | None = None
     head: Entry | None = None
     changes: tuple[Change, ...] = ()
-    #: Rule 1: a check run measured something other than the committed entry.
+    #: A check measured something other than the committed entry.
     stale: bool = False
-    #: Rule 5: it was not measured, and nothing excuses that.
+    #: It was not measured, and nothing excuses that.
     unmeasured: bool = False
     #: Two records of this name that differ.
     clash: tuple[Record, ...] = ()
@@ -49,10 +49,14 @@ class Finding(Struct, frozen=True):
     @property
     def base_name(self) -> str:
         """The name that the base has for it."""
-        return next((change.names[0] for change in self.changes if change.kind == "renamed"), self.name)
+        for change in self.changes:
+            if change.kind == "renamed":
+                return change.names[0]
+        return self.name
 
     @property
     def violations(self) -> tuple[Change, ...]:
+        """The changes that no waiver allows."""
         return tuple(change for change in self.changes if not change.waivers)
 
     @property
@@ -66,6 +70,8 @@ class Finding(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of judging one run."""
+
     mode: Mode
     base: Base
     settings: Settings = field(repr=False)
@@ -80,7 +86,7 @@ class Verdict:
     not_checked: Mapping[str, str] = field(default_factory=dict)
     #: The entries that an update drops because nothing measures them and the base lacks them.
     dropped: tuple[str, ...] = ()
-    #: The stale surfaces that an earlier run, of the same files, measured otherwise: that run's entry for each.
+    #: For each stale surface that varies from run to run, the entry that the run before this one measured.
     unsteady: Entries = field(default_factory=dict, repr=False)
     #: Whether an update changed the file.
     written: bool = False

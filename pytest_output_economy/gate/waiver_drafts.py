@@ -1,7 +1,7 @@
 """Draft the waivers of one surface. A committed waiver is never deleted: it is chained on to, or corrected."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from .changes import Change
 from .waiver_files import Span, Waiver
@@ -9,7 +9,10 @@ from .waiver_rules import follow_chain
 
 
 class SurfaceDraft:
-    """`committed` are the unspent waivers of the surface that HEAD holds."""
+    """The waivers that one surface needs: `waivers` has the new ones, and `corrections` the edits to committed ones.
+
+    `variant` is that of the baseline. `committed` has the surface's unspent waivers that HEAD holds.
+    """
 
     def __init__(self, surface: str, variant: str | None, committed: list[Waiver]) -> None:
         self._blank = Waiver(surface, "", variant=variant)
@@ -21,10 +24,14 @@ class SurfaceDraft:
     @property
     def corrections(self) -> list[tuple[Waiver, Waiver]]:
         """Each committed waiver that allowed too much, with what it becomes."""
-        return [(old, new) for old, new in zip(self._committed, self._corrected, strict=True) if new is not old]
+        corrections = []
+        for old, new in zip(self._committed, self._corrected, strict=True):
+            if new is not old:
+                corrections.append((old, new))
+        return corrections
 
     def cover(self, change: Change, reason: str) -> None:
-        """Add what a change needs beyond the committed waivers."""
+        """Add what `change` needs beyond the committed waivers. A new waiver gets this `reason`."""
         if change.waivers and all(waiver in self._committed for waiver in change.waivers):
             return
         if change.kind == "renamed":
@@ -44,7 +51,7 @@ class SurfaceDraft:
             self._cover_move("spans", change.metric, (change.before, change.after), reason)
 
     def _cover_rename(self, change: Change) -> None:
-        """Only the step itself is kept: any figures are written anew, under the new name."""
+        """Copy each rename without its figures, which are written anew under the new name."""
         for step in change.waivers:
             if step not in self._committed:
                 self.waivers.append(Waiver(step.surface, step.reason, renamed_to=step.renamed_to, variant=step.variant))
@@ -55,29 +62,38 @@ class SurfaceDraft:
                 index = self._committed.index(waiver)
                 still_lost = tuple(key for key in waiver.drops if key in change.names)
                 self._corrected[index] = replace(self._corrected[index], drops=still_lost)
-        listed = {key for waiver in self._corrected for key in waiver.drops}
-        if needed := set(change.names) - listed:
+        listed: set[str] = set()
+        for waiver in self._corrected:
+            listed.update(waiver.drops)
+        needed = set(change.names) - listed
+        if needed:
             self._add(reason, drops=tuple(sorted(needed)))
 
-    def _cover_move(self, table: str, key: str, move: Span, reason: str) -> None:
-        """Cover the move of one metric or part. `table` is the field of a waiver that holds such spans."""
-        spans = [(getattr(each, table)[key], each) for each in self._corrected if key in getattr(each, table)]
+    def _cover_move(self, field: Literal["spans", "parts"], key: str, move: Span, reason: str) -> None:
+        """Cover the `move` of the metric or part `key`. `field` is where a waiver holds the figures for that key."""
+        spans = []
+        for waiver in self._corrected:
+            if key in getattr(waiver, field):
+                spans.append((getattr(waiver, field)[key], waiver))
+        _, goal = move
         reached, _ = follow_chain(move, spans, merged=False)
-        if reached == move[1]:
+        if reached == goal:
             return
         for (start, end), waiver in spans:
-            overshoots = start <= reached < move[1] < end or start >= reached > move[1] > end
-            if overshoots:
-                corrected: dict[str, Any] = {table: {**getattr(waiver, table), key: (start, move[1])}}
+            rises_too_far = start <= reached < goal < end
+            falls_too_far = start >= reached > goal > end
+            if rises_too_far or falls_too_far:
+                corrected: dict[str, Any] = {field: {**getattr(waiver, field), key: (start, goal)}}
                 self._corrected[self._corrected.index(waiver)] = replace(waiver, **corrected)
                 return
-        self._add(reason, **{table: {key: (reached, move[1])}})
+        self._add(reason, **{field: {key: (reached, goal)}})
 
     def _add(self, reason: str, **fields: Any) -> None:
-        """Put the fields in the waiver that has this reason. The two views of a result may each need their own."""
+        """Put the fields in a drafted waiver that has this reason, or else in a new one."""
         for index, waiver in enumerate(self.waivers):
-            is_free = waiver.spans.keys().isdisjoint(fields.get("spans", ()))
-            if waiver.reason == reason and is_free and not waiver.renamed_to:
+            # A waiver holds one span for each metric, and the two views of a result may each need one.
+            has_room = waiver.spans.keys().isdisjoint(fields.get("spans", ()))
+            if waiver.reason == reason and has_room and not waiver.renamed_to:
                 self.waivers[index] = _joined(waiver, fields)
                 return
         self.waivers.append(replace(self._blank, reason=reason, **fields))

@@ -1,4 +1,4 @@
-"""Waiver files."""
+"""Read, write and edit waiver files."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -42,16 +42,23 @@ class Waiver:
         return (self.file, self.surface, self.variant, frozenset(self.parts.items()), *figures)
 
     def table(self) -> dict[str, Any]:
-        """Return the waiver as its file holds it."""
+        """Return the waiver as its file holds it, without the keys that are not set."""
         table: dict[str, Any] = {"surface": self.surface, "reason": self.reason, "variant": self.variant}
-        table |= {metric: {"from": start, "to": end} for metric, (start, end) in self.spans.items()}
-        table["parts"] = {name: {"from": start, "to": end} for name, (start, end) in self.parts.items()}
-        table |= {"drops": list(self.drops), "redefined": self.redefined, "removed": self.removed}
-        return {key: value for key, value in (table | {"renamed_to": self.renamed_to}).items() if value}
+        table.update(_span_tables(self.spans))
+        table["parts"] = _span_tables(self.parts)
+        table["drops"] = list(self.drops)
+        table["redefined"] = self.redefined
+        table["removed"] = self.removed
+        table["renamed_to"] = self.renamed_to
+        return {key: value for key, value in table.items() if value}
 
 
 def parse_waivers(text: str, file: str, source: str, *, trusted: bool = False) -> list[Waiver]:
-    """Parse one file. A `trusted` one, which the base holds, has passed review and is not validated again."""
+    """Return the waivers in the `text` of one file, or raise InputError.
+
+    `file` is its name within the waivers folder, and `source` names it in errors. A `trusted` file, such as one that
+    the base holds, has passed review and is not validated again.
+    """
     document = parse_toml(text, source)
     if not trusted:
         validate(document, "waivers", source)
@@ -77,9 +84,10 @@ def identities(files: Mapping[str, str]) -> frozenset[tuple[object, ...]]:
     found: set[tuple[object, ...]] = set()
     for file, text in files.items():
         try:
-            found.update(waiver.identity for waiver in parse_waivers(text, file, file, trusted=True))
+            waivers = parse_waivers(text, file, file, trusted=True)
         except InputError:
             continue  # A broken file allowed nothing there, and the change that mends it must be able to pass.
+        found.update(waiver.identity for waiver in waivers)
     return frozenset(found)
 
 
@@ -98,25 +106,27 @@ def render_waivers(waivers: Iterable[Waiver]) -> str:
             if key in waiver.spans:
                 lines.append(span_line(key, waiver.spans[key]))
             elif key == "parts":
-                lines += ["parts." + span_line(name, span) for name, span in waiver.parts.items()]
+                for name, span in waiver.parts.items():
+                    lines.append("parts." + span_line(name, span))
             else:
                 lines.append(tomli_w.dumps({key: value}))
         blocks.append("".join(lines))
     return "\n".join(blocks)
 
 
-def delete_waivers(folder: Path, doomed: Collection[Waiver]) -> None:
+def delete_waivers(folder: Path, waivers: Collection[Waiver]) -> None:
     """Take waivers out of their files in `folder`, and delete each file that is left with none."""
-    edit_waivers(folder, [(waiver, None) for waiver in doomed])
+    edit_waivers(folder, [(waiver, None) for waiver in waivers])
 
 
 def edit_waivers(folder: Path, edits: Collection[tuple[Waiver, Waiver | None]]) -> None:
-    """Put each new waiver in the place of an old one, or take the old one out where there is no new one."""
-    successors = {old.identity: new for old, new in edits}
-    for file in sorted({old.file for old, _ in edits}):
+    """Edit the files in `folder`. Each of the `edits` is a waiver and its replacement, or None to take it out."""
+    replacements = {old.identity: new for old, new in edits}
+    files = {old.file for old, _ in edits}
+    for file in sorted(files):
         text = read_text(folder / file)
         waivers = parse_waivers(text, file, file, trusted=True)
-        edited = [successors.get(waiver.identity, waiver) for waiver in waivers]
+        edited = [replacements.get(waiver.identity, waiver) for waiver in waivers]
         if any(edited):
             write_atomically(folder / file, _edited_text(text, waivers, edited).encode())
         else:
@@ -129,14 +139,21 @@ def _edited_text(text: str, waivers: list[Waiver], edited: list[Waiver | None]) 
     if len(starts) != len(waivers):
         return render_waivers(filter(None, edited))
     blocks = [text[: starts[0]]]
-    for old, new, start, end in zip(waivers, edited, starts, [*starts[1:], len(text)], strict=True):
+    ends = [*starts[1:], len(text)]
+    for old, new, start, end in zip(waivers, edited, starts, ends, strict=True):
         block = text[start:end]
         if new is old:
             blocks.append(block)
         elif new is not None:
             comments = [line for line in block.splitlines(keepends=True) if line.lstrip().startswith("#")]
-            blocks += [*comments, render_waivers([new]), "\n" if end < len(text) else ""]
+            blocks += [*comments, render_waivers([new])]
+            if end < len(text):
+                blocks.append("\n")
     return "".join(blocks)
+
+
+def _span_tables(spans: Mapping[str, Span]) -> dict[str, dict[str, int]]:
+    return {key: {"from": start, "to": end} for key, (start, end) in spans.items()}
 
 
 def _span(table: Mapping[str, Any]) -> Span:
@@ -144,11 +161,10 @@ def _span(table: Mapping[str, Any]) -> Span:
 
 
 def _waiver(table: Mapping[str, Any], file: str) -> Waiver:
-    metrics = [metric for metric in WAIVABLE if metric in table]
     return Waiver(
         surface=table["surface"],
         reason=table["reason"],
-        spans={metric: _span(table[metric]) for metric in metrics},
+        spans={metric: _span(table[metric]) for metric in WAIVABLE if metric in table},
         parts={name: _span(span) for name, span in table.get("parts", {}).items()},
         drops=tuple(table.get("drops", ())),
         redefined=table.get("redefined", False),

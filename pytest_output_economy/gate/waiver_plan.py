@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +13,7 @@ from ..settings.editor_schemas import schema_line
 from ..wording import suggestion
 from .branches import Clone
 from .changes import Change
-from .judge import GateInputs, judge
+from .judge import GateInputs, judge, waivers_by_surface
 from .run import Run
 from .snapshot import read_waiver_texts, take_snapshot
 from .verdict import Finding, Mode
@@ -24,6 +23,9 @@ from .waiver_files import Waiver, edit_waivers, identities, render_waivers
 
 @dataclass
 class Plan:
+    """What `waive` will do to the waiver files."""
+
+    #: The waivers to write, in one new file.
     waivers: list[Waiver] = field(default_factory=list)
     #: The branch's own waivers, not yet committed, whose place the new ones take.
     replaced: list[Waiver] = field(default_factory=list)
@@ -34,42 +36,46 @@ class Plan:
 def plan_waivers(
     inputs: GateInputs, run: Run, globs: Sequence[str], reason: str, *, losses: bool, renamed_to: str | None
 ) -> Plan:
-    """Plan the waivers for what `run` measured of the surfaces `globs`. The other arguments are those of `waive`."""
+    """Plan the waivers that `run` needs to pass against the base in `inputs`. Nothing is written.
+
+    `globs` picks the surfaces, and `reason` goes into their new waivers. Growth is always waived, and losses only
+    with `losses`. `renamed_to` is the new name of the one surface in `globs`, if it was renamed.
+    """
     if inputs.base.problem:
         raise InputError(inputs.base.problem)
     named, chosen = _choose(inputs, run, globs)
-    if renamed_to is None:
-        retirements = _removals(inputs, run, named, reason) if losses else []
-    else:
-        retirements = [_rename(inputs, run, globs, reason, renamed_to)]
-    committed = _held_by(inputs, "HEAD") if inputs.unspent else frozenset()
-    retired = {waiver.surface for waiver in retirements}
-    earlier = [each for each in inputs.unspent if each.surface not in retired or each.identity in committed]
-    verdict = judge(replace(inputs, unspent=(*retirements, *earlier)), run, Mode.UPDATE)
+    removals_and_renames = []
+    if renamed_to is not None:
+        removals_and_renames = [_rename(inputs, run, globs, reason, renamed_to)]
+    elif losses:
+        removals_and_renames = _removals(inputs, run, named, reason)
+    at_head = _held_by(inputs, "HEAD") if inputs.unspent else frozenset()
+    verdict = judge(_with_new_waivers(inputs, removals_and_renames, at_head), run, Mode.UPDATE)
 
-    kept: dict[str, list[Waiver]] = defaultdict(list)
-    own: dict[str, list[Waiver]] = defaultdict(list)
-    for waiver in inputs.unspent:
-        (kept if waiver.identity in committed else own)[waiver.surface].append(waiver)
+    unspent = waivers_by_surface(inputs.unspent)
     plan = Plan()
     for finding in verdict.findings:
-        names = dict.fromkeys((finding.name, finding.base_name))
-        if chosen.isdisjoint(names):
+        if finding.name not in chosen and finding.base_name not in chosen:
             continue
-        draft = SurfaceDraft(finding.name, inputs.settings.variant, [each for name in names for each in kept[name]])
+        existing = list(unspent.get(finding.name, ()))
+        if finding.base_name != finding.name:
+            existing += unspent.get(finding.base_name, ())
+        committed = [waiver for waiver in existing if waiver.identity in at_head]
+        draft = SurfaceDraft(finding.name, inputs.settings.variant, committed)
         for change in finding.changes:
-            if why := _reason_for(change, finding, reason, is_named=finding.name in named, losses=losses):
+            why = _reason_for(change, finding, reason, is_named=finding.name in named, losses=losses)
+            if why:
                 draft.cover(change, why)
         plan.waivers += draft.waivers
         plan.corrected += draft.corrections
-        plan.replaced += [each for name in names for each in own[name]]
+        plan.replaced += [waiver for waiver in existing if waiver.identity not in at_head]
     if _texts(plan.waivers) == _texts(plan.replaced):
-        return Plan(corrected=plan.corrected)
+        return Plan(corrected=plan.corrected)  # The files say this already.
     return plan
 
 
 def carry_out(plan: Plan, settings: Settings) -> str | None:
-    """Write the plan's waivers under a fresh name, edit those that it changes, and return the new file's path."""
+    """Make the plan's changes in the waivers folder of `settings`. Return the new file's path, if there is one."""
     path = None
     if plan.waivers:
         slug = re.sub(r"[^a-z0-9]+", "-", plan.waivers[0].surface.lower())[:40].strip("-") or "waiver"
@@ -82,10 +88,11 @@ def carry_out(plan: Plan, settings: Settings) -> str | None:
 
 
 def held_by_default_branch(inputs: GateInputs, waivers: Iterable[Waiver]) -> list[Waiver]:
-    """Return the waivers that are spent both here and on the default branch, so that no check can need them again."""
+    """Return those `waivers` that both the base and the default branch hold, so that no check can need them again."""
     settings = inputs.settings
+    repository = Repository.holding(settings.root)
     refs = []
-    if repository := Repository.holding(settings.root):
+    if repository:
         clone = Clone(repository, may_fetch=inputs.in_ci and settings.fetch)
         refs = clone.default_branches() or clone.branches(settings.base[:1])
     if not refs:
@@ -94,18 +101,30 @@ def held_by_default_branch(inputs: GateInputs, waivers: Iterable[Waiver]) -> lis
     return [waiver for waiver in waivers if waiver.identity in held]
 
 
+def _with_new_waivers(inputs: GateInputs, new: list[Waiver], at_head: frozenset[tuple[object, ...]]) -> GateInputs:
+    """Add the `new` waivers, in the place of their surfaces' uncommitted ones. `at_head` identifies the committed."""
+    surfaces = {waiver.surface for waiver in new}
+    unspent = list(new)
+    for waiver in inputs.unspent:
+        if waiver.surface not in surfaces or waiver.identity in at_head:
+            unspent.append(waiver)
+    return replace(inputs, unspent=tuple(unspent))
+
+
 def _held_by(inputs: GateInputs, ref: str) -> frozenset[tuple[object, ...]]:
     """Return the identities of the waivers that a commit holds."""
     repository = Repository.holding(inputs.settings.root)
-    commit = repository.commit(ref) if repository else None
-    if repository is None or commit is None:
+    if repository is None:
+        return frozenset()
+    commit = repository.commit(ref)
+    if commit is None:
         return frozenset()
     snapshot = take_snapshot(repository, commit, inputs.settings, inputs.committed or ())
     return identities(read_waiver_texts(repository, commit, inputs.settings, snapshot))
 
 
 def _choose(inputs: GateInputs, run: Run, globs: Sequence[str]) -> tuple[set[str], set[str]]:
-    """Return the surfaces that are named in full, and all that are chosen. A surface's own name is never a glob."""
+    """Return the surfaces that `globs` names in full, and all that it picks. A full name is never read as a glob."""
     known = {record.name for record in run.records}.union(inputs.base.entries, inputs.committed or ())
     named = known.intersection(globs)
     chosen = set(named)
@@ -119,9 +138,12 @@ def _choose(inputs: GateInputs, run: Run, globs: Sequence[str]) -> tuple[set[str
 
 
 def _gone(inputs: GateInputs, run: Run, named: Iterable[str]) -> list[str]:
-    """A run that skipped a surface is no evidence that it is gone, but naming it in full is."""
-    seen = {record.name for record in run.records}.union(run.refused)
-    return sorted(name for name in named if name in inputs.base.entries and name not in seen)
+    """Return those of the `named` surfaces that the base has and the run did not record.
+
+    The run may only have skipped one, so a surface counts as gone only when the user names it in full.
+    """
+    recorded = {record.name for record in run.records}.union(run.refused)
+    return sorted(name for name in named if name in inputs.base.entries and name not in recorded)
 
 
 def _removals(inputs: GateInputs, run: Run, named: set[str], reason: str) -> list[Waiver]:
@@ -140,10 +162,12 @@ def _rename(inputs: GateInputs, run: Run, globs: Sequence[str], reason: str, new
 
 def _reason_for(change: Change, finding: Finding, reason: str, *, is_named: bool, losses: bool) -> str | None:
     """Return the reason that the waiver of a change gets, or None if the change is to stay unwaived."""
-    earlier = change.waivers[-1].reason if change.waivers else None
-    if change.is_loss and not losses:
-        return earlier
-    return reason if earlier is None or is_named or finding.violations else earlier
+    is_asked_for = losses or not change.is_loss
+    if not change.waivers:
+        return reason if is_asked_for else None
+    if is_asked_for and (is_named or finding.violations):
+        return reason
+    return change.waivers[-1].reason
 
 
 def _texts(waivers: Iterable[Waiver]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -28,14 +28,17 @@ _HISTORY_ENTRIES = 20_000  # A large baseline gets fewer commits, since each one
 
 
 def render(review: Review, format_name: str, settings: Settings) -> str:
-    arguments = [_recent_history(review, settings)] if format_name == "html" else []
-    report: str = import_module(f".formats.{format_name}", __package__).render(review, *arguments)
-    return report
+    """Return the review in one of the `FORMATS`. HTML also shows the history of the baseline that `settings` names."""
+    render_format: Callable[..., str] = import_module(f".formats.{format_name}", __package__).render
+    if format_name == "html":
+        return render_format(review, _recent_history(review, settings))
+    return render_format(review)
 
 
 class Delivery:
-    """Made before the work, so that a bad report path fails fast and no test's environment redirects the review.
+    """Sends a review to the `reports` files, and to GitHub if the variables in `environ` are those of a job there.
 
+    Make it before the tests run, so that a bad path fails early and no test can change where the review goes.
     `taken` has the files, besides the baseline, that a report must not overwrite.
     """
 
@@ -44,17 +47,18 @@ class Delivery:
     ) -> None:
         self._settings = settings
         self._reports = list(reports)
-        kept = {path.resolve() for path in (settings.root / settings.baseline, *taken)}
+        protected = {path.resolve() for path in (settings.root / settings.baseline, *taken)}
         for path in self._reports:
             if path.suffix.lower() not in FORMATS:
                 raise InputError(f"{path.name}: a report's suffix gives its format. Use one of: {', '.join(FORMATS)}.")
-            if path.resolve() in kept:
+            if path.resolve() in protected:
                 raise InputError(f"{path.name}: the report would overwrite the baseline or results. Rename it.")
-        self._on_github = _speaks_for_the_job(environ, settings.root)
+        self._on_github = _is_github_job(environ, settings.root)
         self._summary = environ.get("GITHUB_STEP_SUMMARY")
 
     @property
     def is_wanted(self) -> bool:
+        """Whether there is anywhere to send a review."""
         return bool(self._reports) or self._on_github
 
     def send(self, review: Review) -> list[str]:
@@ -68,15 +72,17 @@ class Delivery:
 
             repository = Repository.holding(self._settings.root)
             lines += annotations.render(review, repository.prefix if repository else "")
-            if self._summary and (cause := _append_summary(Path(self._summary), review)):
-                lines.append(f"The step summary was left as it is: {cause}.")
+            if self._summary:
+                cause = _append_summary(Path(self._summary), review)
+                if cause:
+                    lines.append(f"The step summary was left as it is: {cause}.")
         return lines
 
 
-def _speaks_for_the_job(environ: Mapping[str, str], root: Path) -> bool:
-    """A run that someone's test starts inherits the job's variables, but its verdict is that test's business.
+def _is_github_job(environ: Mapping[str, str], root: Path) -> bool:
+    """Whether this run is a GitHub job's own, and not one that a test started, which inherits the job's variables.
 
-    pytester's in-process runs clear PYTEST_CURRENT_TEST for one another, so the project's place is checked too.
+    pytester's in-process runs clear PYTEST_CURRENT_TEST, so the project must also be within the job's workspace.
     """
     if not is_on(environ.get("GITHUB_ACTIONS")) or "PYTEST_CURRENT_TEST" in environ:
         return False

@@ -9,47 +9,54 @@ from ..gate.changes import Change
 from ..gate.entry import THIS_PLATFORM, Entry
 from ..gate.verdict import Finding, Verdict
 from ..wording import clip, count, first, listing, movement
-from .phrases import differences, gravest_first, is_said_in_full, loss_phrases
+from .phrases import differences, gravest_first, is_said_in_full, loss_phrases, waived_mark
 from .shifts import SamplePair, paired_sections, shift_lines, shifts
 
 _MOST_LOSSES = 8
+_MOST_SHIFTS = 5
 _CONTEXT_LINES = 2
 
 
 def detail_lines(
     verdict: Verdict, finding: Finding, samples: SamplePair | None, extras: Mapping[str, Any], verbose: bool
 ) -> Iterator[str]:
-    """Yield what was lost, where the bytes moved, and what else the run knows. `verbose` leaves nothing out."""
+    """Yield what the surface of `finding` lost, where its bytes moved, and what else the run knows.
+
+    `samples` has its text at the base and now, if there is any. `extras` is what its record holds beyond the entry.
+    `verbose` leaves nothing out.
+    """
     base, head = finding.base, finding.head
-    for change in gravest_first(finding.changes):
-        if not is_said_in_full(change):
-            losses = loss_phrases(change.losses)
-            said = [f"{each} (waived)" if change.waivers and finding.violations else each for each in losses]
-            yield from said if verbose else first(said, _MOST_LOSSES)
+    yield from _loss_lines(finding, verbose)
     if base and head:
         if any(change.kind == "redefined" for change in finding.changes):
             yield from differences(base.get("definition", {}), head.get("definition", {}), most=2)
-        yield from shift_lines(shifts(base, head, samples, most=len(head.get("shape", ())) + 50 if verbose else 5))
-    inexact = [change for change in finding.violations if change.inexact]
-    if inexact:
-        yield _inexact_line(inexact[0])
+        most_shifts = len(head.get("shape", ())) + 50 if verbose else _MOST_SHIFTS
+        yield from shift_lines(shifts(base, head, samples, most_shifts))
+    for change in finding.violations:
+        if change.inexact:
+            yield _inexact_line(change)
+            break
     yield from _size_lines(verdict, finding, samples, extras)
-    if extras.get("hint") and (base is None or any(change.kind == "grew" for change in finding.changes)):
+    has_grown = any(change.kind == "grew" for change in finding.changes)
+    if extras.get("hint") and (base is None or has_grown):
         yield f"hint: {clip(extras['hint'], 300)}"
-    if finding.violations and (note := platform_note(base, head)):
-        yield note
+    if finding.violations:
+        note = platform_note(base, head)
+        if note:
+            yield note
 
 
 def platform_note(stored: Entry | None, head: Entry | None) -> str:
-    """Return a sentence if what has changed was recorded under another Python or system, and otherwise nothing."""
+    """Return a sentence if the `stored` entry and the `head` were recorded under different Pythons or systems."""
     if stored is None or head is None:
         return ""
     pairs: list[tuple[Mapping[str, Any], Mapping[str, Any]]] = [(stored, head)]
-    pairs += [
-        (part, head["parts"][name]) for name, part in stored.get("parts", {}).items() if name in head.get("parts", ())
-    ]
+    for name, part in stored.get("parts", {}).items():
+        if name in head.get("parts", ()):
+            pairs.append((part, head["parts"][name]))
     for old, new in pairs:
-        then, now = old.get("recorded_on"), new.get("recorded_on", THIS_PLATFORM)
+        then = old.get("recorded_on")
+        now = new.get("recorded_on", THIS_PLATFORM)
         if then and then != now:
             return (
                 f"It was recorded under {clip(then, 40)}, and now under {clip(now, 40)}. If that is the cause, "
@@ -59,34 +66,61 @@ def platform_note(stored: Entry | None, head: Entry | None) -> str:
 
 
 def whole_diff(samples: SamplePair) -> Iterator[tuple[str, str]]:
-    """Yield each line of a diff of the samples, after its mark: `+`, `-`, a space, or `@` for a heading."""
+    """Yield each line of a diff of the two `samples`, after its mark: `+`, `-`, a space, or `@` for a heading."""
     for name, old_section, new_section in paired_sections(samples):
         old = old_section.body.split("\n") if old_section else []
         new = new_section.body.split("\n") if new_section else []
-        runs = list(changed_runs(old, new))
-        shown = None  # How far the new text has been shown.
-        for index, (gone, come) in enumerate(runs):
-            start = max(come.start - _CONTEXT_LINES, shown or 0)
-            if start != shown:
-                yield "@", f"{name} line {start + 1:,}".strip()
-            next_change = runs[index + 1][1].start if index + 1 < len(runs) else len(new)
-            shown = min(come.stop + _CONTEXT_LINES, next_change)
-            yield from ((" ", line) for line in new[start : come.start])
-            yield from (("-", line) for line in old[gone.start : gone.stop])
-            yield from (("+", line) for line in new[come.start : come.stop])
-            yield from ((" ", line) for line in new[come.stop : shown])
+        yield from _section_diff(name, old, new)
+
+
+def _section_diff(name: str, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    runs = list(changed_runs(old, new))
+    shown_up_to = 0
+    for index, (removed, added) in enumerate(runs):
+        start = max(added.start - _CONTEXT_LINES, shown_up_to)
+        if index == 0 or start != shown_up_to:
+            yield "@", f"{name} line {start + 1:,}".strip()
+        shown_up_to = min(added.stop + _CONTEXT_LINES, len(new))
+        if index + 1 < len(runs):
+            _, next_added = runs[index + 1]
+            shown_up_to = min(shown_up_to, next_added.start)
+        yield from _marked(" ", new[start : added.start])
+        yield from _marked("-", old[removed.start : removed.stop])
+        yield from _marked("+", new[added.start : added.stop])
+        yield from _marked(" ", new[added.stop : shown_up_to])
+
+
+def _marked(mark: str, lines: list[str]) -> list[tuple[str, str]]:
+    return [(mark, line) for line in lines]
+
+
+def _loss_lines(finding: Finding, verbose: bool) -> Iterator[str]:
+    for change in gravest_first(finding.changes):
+        if is_said_in_full(change):
+            continue
+        mark = waived_mark(change, finding)
+        lines = [phrase + mark for phrase in loss_phrases(change.losses)]
+        if not verbose:
+            lines = first(lines, _MOST_LOSSES)
+        yield from lines
 
 
 def _inexact_line(change: Change) -> str:
+    """Say why the last waiver that names a change does not allow it."""
     waiver = change.inexact[-1]
     if not change.metric:
         return f"{waiver.file} drops {listing(waiver.drops)}, but a waiver must list exactly what goes"
-    key, allowed, true = change.metric, waiver.spans.get(change.metric), (change.before, change.after)
-    if allowed is None:
+    if change.metric in waiver.spans:
+        key = change.metric
+        start, end = waiver.spans[key]
+        before, after = change.before, change.after
+    else:
         name = next(name for name in waiver.parts if name in change.parts and waiver.parts[name] != change.parts[name])
-        key, allowed, true = f"parts.{clip(name, 80)}", waiver.parts[name], change.parts[name]
-    exact = f"{key} = {{ from = {true[0]}, to = {true[1]} }}"
-    return f"{waiver.file} allows {allowed[0]:,} -> {allowed[1]:,}, but a waiver is exact: {exact}"
+        key = f"parts.{clip(name, 80)}"
+        start, end = waiver.parts[name]
+        before, after = change.parts[name]
+    exact = f"{key} = {{ from = {before}, to = {after} }}"
+    return f"{waiver.file} allows {start:,} -> {end:,}, but a waiver is exact: {exact}"
 
 
 def _size_lines(

@@ -14,12 +14,16 @@ Path = tuple[str, ...]
 
 
 class SampleEdit(NamedTuple):
-    """`old` and `new` are words, or else the JSON of a `member` that came or went. One of them may be empty."""
+    """One edit, and the bytes that it adds. `old` or `new` may be empty.
+
+    For the kind `words` they hold words, and for `member` the JSON of a member or an item. `space` is an edit of white
+    space, and `only space` stands for all of a section's edits where each is of that kind.
+    """
 
     delta: int
     old: str
     new: str
-    kind: Literal["words", "member", "space"] = "words"
+    kind: Literal["words", "member", "space", "only space"] = "words"
     #: Where it is: within JSON, or else at a line of text.
     path: Path = ()
     line: int = 0
@@ -33,100 +37,124 @@ class SampleEdit(NamedTuple):
 
 
 def section_edits(old: SampleSection | None, new: SampleSection | None) -> list[SampleEdit]:
-    """Return the edits that turn one section of a sample into another. Either may be missing."""
-    before, after = old.content if old else "", new.content if new else ""
+    """Return the edits that turn the section `old` of a sample into `new`. Either may be missing."""
+    before = old.content if old else ""
+    after = new.content if new else ""
     if before == after:
         return []
     old_value, new_value = _as_json(before), _as_json(after)
-    if old_value is not None and new_value is not None:
-        edits = list(json_edits(old_value, new_value))
-        spacing = len(after.encode()) - _size(new_value) - len(before.encode()) + _size(old_value)
-        return [*edits, SampleEdit(spacing, "", "", "space")] if spacing or not edits else edits
-    return list(text_edits(before, after))
+    if old_value is None or new_value is None:
+        return list(_text_edits(before, after))
+    edits = list(_json_edits(old_value, new_value))
+    old_space = len(before.encode()) - _size(old_value)
+    new_space = len(after.encode()) - _size(new_value)
+    if new_space != old_space or not edits:
+        edits.append(SampleEdit(new_space - old_space, "", "", "space"))
+    return edits
 
 
-def text_edits(before: str, after: str, path: Path = ()) -> Iterator[SampleEdit]:
-    """Yield the words that went and came. `path` is that of the JSON string that holds the text, if one does."""
+def member_edit(value: Any, path: Path, *, is_new: bool) -> SampleEdit:
+    """Return the edit that adds the member or item `value` at `path`, or removes it unless it `is_new`."""
+    text = encode(value).decode()
+    size = _size(value) + len(",")
+    if path[-1] != "[*]":
+        size += _size(path[-1]) + len(":")
+    if is_new:
+        return SampleEdit(size, "", text, "member", path)
+    return SampleEdit(-size, text, "", "member", path)
+
+
+def _text_edits(before: str, after: str, path: Path = ()) -> Iterator[SampleEdit]:
+    """Yield the words that were removed or added. If the text is a string in JSON, `path` leads to it."""
     if "".join(before.split()) == "".join(after.split()):
-        yield SampleEdit(len(after.encode()) - len(before.encode()), "", "", "space", path)
+        yield _space_edit(before, after, path)
         return
     old, new = before.split("\n"), after.split("\n")
-    for gone, come in changed_runs(old, new):
-        if len(gone) == len(come):
-            for old_line, new_line in zip(gone, come, strict=True):
+    for removed, added in changed_runs(old, new):
+        if len(removed) == len(added):
+            for old_line, new_line in zip(removed, added, strict=True):
                 yield from _word_edits(old[old_line], new[new_line], path, new_line + 1)
         else:
-            went, came = "\n".join(old[gone.start : gone.stop]), "\n".join(new[come.start : come.stop])
-            yield from _word_edits(went, came, path, come.start + 1)
+            old_text = "\n".join(old[removed.start : removed.stop])
+            new_text = "\n".join(new[added.start : added.stop])
+            yield from _word_edits(old_text, new_text, path, added.start + 1)
 
 
-def json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[SampleEdit]:
-    """Yield the members that went and came, and the edits within each string. The items of a list share one path."""
+def _json_edits(old: Any, new: Any, path: Path = ()) -> Iterator[SampleEdit]:
+    """Yield the members that were removed or added, and the edits in each string. A list's items share one path."""
     if old == new and type(old) is type(new):
         return
     if old == {} and isinstance(new, dict) and path:
         # Filling an empty object is the same change as adding it, which another place may have done.
         yield SampleEdit(_size(new) - _size(old), "", encode(new).decode(), "member", path)
     elif isinstance(old, dict) and isinstance(new, dict):
-        for key in {**old, **new}:
+        for key in old | new:
             if key in old and key in new:
-                yield from json_edits(old[key], new[key], (*path, key))
+                yield from _json_edits(old[key], new[key], (*path, key))
             else:
                 yield member_edit(old.get(key, new.get(key)), (*path, key), is_new=key in new)
     elif isinstance(old, list) and isinstance(new, list):
         yield from _list_edits(old, new, (*path, "[*]"))
     elif isinstance(old, str) and isinstance(new, str):
-        yield from text_edits(old, new, path)
+        yield from _text_edits(old, new, path)
     else:
         yield SampleEdit(_size(new) - _size(old), encode(old).decode(), encode(new).decode(), "member", path)
 
 
-def member_edit(value: Any, path: Path, *, is_new: bool) -> SampleEdit:
-    """Return the edit that adds or removes a member or an item. Its size counts its key and a comma."""
-    text = encode(value).decode()
-    size = _size(value) + 1 + (0 if path[-1] == "[*]" else _size(path[-1]) + 1)
-    return SampleEdit(size, "", text, "member", path) if is_new else SampleEdit(-size, text, "", "member", path)
-
-
 def _list_edits(old: list[Any], new: list[Any], path: Path) -> Iterator[SampleEdit]:
-    old_texts, new_texts = [encode(item).decode() for item in old], [encode(item).decode() for item in new]
+    old_texts = [encode(item).decode() for item in old]
+    new_texts = [encode(item).decode() for item in new]
     if sorted(old_texts) == sorted(new_texts):
         return
-    for gone, come in changed_runs(old_texts, new_texts):
-        for old_index, new_index in zip(gone, come, strict=False):
-            yield from json_edits(old[old_index], new[new_index], path)
-        yield from (member_edit(old[index], path, is_new=False) for index in gone[len(come) :])
-        yield from (member_edit(new[index], path, is_new=True) for index in come[len(gone) :])
+    for removed, added in changed_runs(old_texts, new_texts):
+        for old_index, new_index in zip(removed, added, strict=False):
+            yield from _json_edits(old[old_index], new[new_index], path)
+        for index in removed[len(added) :]:
+            yield member_edit(old[index], path, is_new=False)
+        for index in added[len(removed) :]:
+            yield member_edit(new[index], path, is_new=True)
 
 
 def _word_edits(before: str, after: str, path: Path, line: int) -> Iterator[SampleEdit]:
     old, new = before.split(), after.split()
     if old == new:
-        yield SampleEdit(len(after.encode()) - len(before.encode()), "", "", "space", path)
+        yield _space_edit(before, after, path)
         return
     runs = list(changed_runs(old, new))
-    # A passage that was written anew shares a few small words with the old one, which would only cut it to bits.
-    if len(runs) > 1 and 2 * sum(len(gone) + len(come) for gone, come in runs) > len(old) + len(new):
-        runs = [(range(runs[0][0].start, runs[-1][0].stop), range(runs[0][1].start, runs[-1][1].stop))]
-    for gone, come in runs:
-        went, came = " ".join(old[gone.start : gone.stop]), " ".join(new[come.start : come.stop])
-        delta = _with_space(came) - _with_space(went)
-        yield SampleEdit(delta, went, came, "words", path, line)
+    changed_words = sum(len(removed) + len(added) for removed, added in runs)
+    if len(runs) > 1 and 2 * changed_words > len(old) + len(new):
+        # The passage was rewritten. It is shown as one edit, though a few small words are still the same.
+        first_removed, first_added = runs[0]
+        last_removed, last_added = runs[-1]
+        runs = [(range(first_removed.start, last_removed.stop), range(first_added.start, last_added.stop))]
+    for removed, added in runs:
+        old_words = " ".join(old[removed.start : removed.stop])
+        new_words = " ".join(new[added.start : added.stop])
+        delta = _size_with_space(new_words) - _size_with_space(old_words)
+        yield SampleEdit(delta, old_words, new_words, "words", path, line)
 
 
-def _with_space(words: str) -> int:
+def _space_edit(before: str, after: str, path: Path) -> SampleEdit:
+    return SampleEdit(len(after.encode()) - len(before.encode()), "", "", "space", path)
+
+
+def _size_with_space(words: str) -> int:
     return len(words.encode()) + 1 if words else 0
 
 
 def _outline(words: str) -> str:
     """Return words without their numbers, or only the label if they start with one, as `assignee: bob` does."""
     label = re.match(r"[\w-]+[:=]", words)
-    return label[0] if label else re.sub(r"\d+", "0", words)
+    if label:
+        return label[0]
+    return re.sub(r"\d+", "0", words)
 
 
 def _as_json(text: str) -> Any:
+    if not text.lstrip().startswith(("{", "[")):
+        return None
     try:
-        return msgspec.json.decode(text) if text.lstrip().startswith(("{", "[")) else None
+        return msgspec.json.decode(text)
     except (ValueError, RecursionError):
         return None
 

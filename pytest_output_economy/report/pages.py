@@ -22,7 +22,7 @@ def render_page(template: str, **context: object) -> str:
 
 
 def _masked(value: object) -> object:
-    """Mask a value before it is escaped, which would disguise its quotes. Markup was made of values masked so."""
+    """Mask a value before escaping disguises its quotes. Markup is left alone, since its values are masked already."""
     if isinstance(value, int | float) or hasattr(value, "__html__"):
         return value
     return mask(str(value))

@@ -1,12 +1,13 @@
 """Changes in words. Each phrase follows the name of a surface."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..gate.changes import Change
 from ..gate.entry import Entry, figure
 from ..gate.losses import view_of
 from ..gate.verdict import Finding
+from ..gate.waiver_files import Waiver
 from ..metrics.loss import Loss
 from ..metrics.table import METRICS, OUTPUT_METRICS
 from ..wording import clip, count, listing, movement
@@ -25,8 +26,10 @@ def describe(change: Change) -> str:
         case "fell":
             return _fall(change)
         case "dropped":
-            said = loss_phrases(change.losses)
-            return said[0] if is_said_in_full(change) else f"has {count(_number_of(change.losses), 'loss', 'losses')}"
+            if is_said_in_full(change):
+                return loss_phrases(change.losses)[0]
+            shown = [loss for loss in change.losses if loss.message]
+            return f"has {count(len(shown), 'loss', 'losses')}"
         case "redefined":
             return f"was redefined: {listing(change.names)}"
         case "renamed":
@@ -37,7 +40,21 @@ def describe(change: Change) -> str:
 
 def is_said_in_full(change: Change) -> bool:
     """Whether `describe` says all of a change. If not, `loss_phrases` has the rest."""
-    return len({(loss.noun, loss.view) for loss in change.losses}) <= 1 and all(loss.noun for loss in change.losses)
+    kinds = {(loss.noun, loss.view) for loss in change.losses}
+    are_all_names = all(loss.noun for loss in change.losses)
+    return are_all_names and len(kinds) <= 1
+
+
+def waived_mark(change: Change, finding: Finding) -> str:
+    """Return what follows the phrase for a waived `change`, where other changes of its `finding` have no waiver."""
+    if change.waivers and finding.violations:
+        return " (waived)"
+    return ""
+
+
+def reason_line(waiver: Waiver) -> str:
+    """Return a waiver's reason, and the file that holds it."""
+    return f"reason: {clip(waiver.reason, 500)} ({clip(waiver.file)})"
 
 
 def loss_phrases(losses: Sequence[Loss]) -> list[str]:
@@ -45,33 +62,34 @@ def loss_phrases(losses: Sequence[Loss]) -> list[str]:
     groups: dict[tuple[str, ...], list[Loss]] = {}
     for loss in losses:
         if loss.message:
-            what = loss.key.partition("(")[2] or loss.key
-            groups.setdefault((loss.noun, loss.view) if loss.noun else (what,), []).append(loss)
-    phrases = []
+            groups.setdefault(_kind_of(loss), []).append(loss)
+    lines = []
     for alike in groups.values():
         first = alike[0]
         if first.noun:
             names = listing([loss.message for loss in alike], 10)
-            phrases.append(f"lost {count(len(alike), first.noun)}{_VIEW_NAMES[first.view]}: {names}")
+            lines.append(f"lost {count(len(alike), first.noun)}{_VIEW_NAMES[first.view]}: {names}")
         elif len(alike) > _MOST_ALIKE:
-            others = listing([loss.key.partition("(")[0] for loss in alike[1:]], 3)
-            phrases.append(f"{clip(first.message, 200)}; likewise {others}")
+            other_tools = [loss.key.partition("(")[0] for loss in alike[1:]]
+            lines.append(f"{clip(first.message, 200)}; likewise {listing(other_tools, 3)}")
         else:
-            phrases += [clip(loss.message, 200) + _VIEW_NAMES[loss.view] for loss in alike]
-    return phrases
+            for loss in alike:
+                lines.append(clip(loss.message, 200) + _VIEW_NAMES[loss.view])
+    return lines
 
 
 def phrases(finding: Finding) -> list[str]:
     """Say how a surface differs from the base, losses first, with the true figures rather than a waiver's."""
     base, head = finding.base, finding.head
     if head is None:
-        return [f"was removed ({count(base['bytes'], 'byte')})" if base else "was removed"]
+        if base:
+            return [f"was removed ({count(base['bytes'], 'byte')})"]
+        return ["was removed"]
     if base is None:
         return [size_of(head)]
     said = []
     for change in gravest_first(finding.changes):
-        is_exception = change.waivers and finding.violations
-        said.append(f"{describe(change)} (waived)" if is_exception else describe(change))
+        said.append(describe(change) + waived_mark(change, finding))
     said += moved_figures(base, head, besides={change.metric for change in finding.changes})
     if ("version" in base) == ("version" in head):
         said += _gains(base, head)
@@ -80,7 +98,13 @@ def phrases(finding: Finding) -> list[str]:
 
 def gravest_first(changes: Sequence[Change]) -> list[Change]:
     """Sort the changes of a surface: those with no waiver first, and losses before growth."""
-    return sorted(changes, key=lambda change: (bool(change.waivers), not change.is_loss, not _is_failure(change)))
+
+    def order(change: Change) -> tuple[bool, bool, bool]:
+        # An output that has turned into an error loses much else, so that cause is named first.
+        turned_into_error = "success" in change.names
+        return bool(change.waivers), not change.is_loss, not turned_into_error
+
+    return sorted(changes, key=order)
 
 
 def staleness(finding: Finding) -> str:
@@ -94,12 +118,12 @@ def staleness(finding: Finding) -> str:
     return ", ".join(moved_figures(old, new) or differences(old, new, most=2))
 
 
-def moved_figures(before: Entry, after: Entry, besides: set[str] | None = None) -> list[str]:
-    """Return a phrase for each figure that differs, `besides` those of the metrics named."""
+def moved_figures(before: Entry, after: Entry, besides: Collection[str] = ()) -> list[str]:
+    """Return a phrase for each figure that differs between two entries, `besides` those of the metrics named."""
     said = []
     for name, metric in METRICS.items():
         old, new = figure(before, name), figure(after, name)
-        if old != new and metric.role != "rough floor" and name not in (besides or ()):
+        if old != new and metric.role != "rough floor" and name not in besides:
             said.append(movement(metric.unit, old, new))
     return said
 
@@ -108,37 +132,39 @@ def size_of(entry: Entry) -> str:
     """Return the figures of an entry that are not zero, as in `431 bytes, 9 lines, 3 refs`."""
     figures = []
     for name, metric in METRICS.items():
-        is_held = name in OUTPUT_METRICS or metric.role == "ceiling"
-        if name == "bytes" or (is_held and figure(entry, name)):
+        is_shown = name in OUTPUT_METRICS or metric.role == "ceiling"
+        if name == "bytes" or (is_shown and figure(entry, name)):
             figures.append(count(figure(entry, name), metric.noun, metric.unit))
     return ", ".join(figures)
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any], most: int = 4) -> list[str]:
-    """Return how two entries or definitions differ, key by key, where the figures alone do not show it."""
+    """Return at `most` so many lines on how two entries or definitions differ, key by key."""
     old, new = dict(_flat(before)), dict(_flat(after))
     lines = set()
-    for place in old.keys() | new.keys():
-        if old.get(place) == new.get(place):
+    for path in old.keys() | new.keys():
+        if old.get(path) == new.get(path):
             continue
-        if place[0] == "parts" and place[-1] == "follows":
+        if path[0] == "parts" and path[-1] == "follows":
             lines.add("its order changed (if that varies, sort it or set ordered=False)")
         else:
-            one, other = clip(str(old.get(place, "none")), 60), clip(str(new.get(place, "none")), 60)
-            lines.add(f"{clip(' '.join(place), 80)}: {one} -> {other}")
+            old_value = clip(str(old.get(path, "none")), 60)
+            new_value = clip(str(new.get(path, "none")), 60)
+            lines.add(f"{clip(' '.join(path), 80)}: {old_value} -> {new_value}")
     return sorted(lines)[:most]
 
 
-def _flat(table: Mapping[str, Any], place: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+def _flat(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Yield each value of a nested table, after the keys that lead to it."""
     for key, value in table.items():
         if key in _UNSHOWN_KEYS:
             continue
         if key in ("keeps", "fields", "help") and isinstance(value, list):
             value = dict.fromkeys(value, "present")
         if isinstance(value, Mapping):
-            yield from _flat(value, (*place, key))
+            yield from _flat(value, (*path, key))
         else:
-            yield (*place, key), value
+            yield (*path, key), value
 
 
 def _fall(change: Change) -> str:
@@ -153,20 +179,17 @@ def _fall(change: Change) -> str:
 
 
 def _gains(base: Entry, head: Entry) -> Iterator[str]:
-    for noun, old, new in (("keep", base, head), ("field", view_of(base, "text"), view_of(head, "text"))):
-        key = f"{noun}s"
-        if gained := sorted(set(_names(new, key)) - set(_names(old, key))):
-            yield f"gained {count(len(gained), noun)}: {listing(gained, 3)}"
+    old_text, new_text = view_of(base, "text"), view_of(head, "text")
+    new_keeps = set(head.get("keeps", ())).difference(base.get("keeps", ()))
+    new_fields = set(new_text.get("fields", ())).difference(old_text.get("fields", ()))
+    for noun, names in (("keep", new_keeps), ("field", new_fields)):
+        if names:
+            yield f"gained {count(len(names), noun)}: {listing(sorted(names), 3)}"
 
 
-def _names(table: Mapping[str, Any], key: str) -> list[str]:
-    return list(table.get(key, ()))
-
-
-def _number_of(losses: Sequence[Loss]) -> int:
-    return len([loss for loss in losses if loss.message])
-
-
-def _is_failure(change: Change) -> bool:
-    """An output that has turned into an error loses much else, and that is the cause to name first."""
-    return "success" in change.names
+def _kind_of(loss: Loss) -> tuple[str, ...]:
+    """Return what a loss has in common with those that may share its line."""
+    if loss.noun:
+        return loss.noun, loss.view
+    key_without_tool = loss.key.partition("(")[2] or loss.key
+    return (key_without_tool,)

@@ -1,14 +1,16 @@
 """Say where the bytes of one surface moved: by tool, file or JSON path, and in words where there are samples."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 
-from ..gate.entry import Entry
+from ..gate.entry import Entry, is_item_list
 from ..gate.samples import SampleSection, SampleText
 from ..metrics.json_schema import DEFINITION_KEYS
 from ..wording import clip, count, listing
+from .edit_wording import edit_text
 from .edits import Path, SampleEdit, member_edit, section_edits
 
 SamplePair = tuple[SampleText, SampleText]
@@ -27,31 +29,49 @@ class Shift:
     edits: tuple[str, ...] = ()
 
 
-def shifts(base: Entry, head: Entry, samples: SamplePair | None, most: int = 5) -> list[Shift]:
-    """Return the `most` largest shifts, with the rest summed in a last one."""
+def shifts(base: Entry, head: Entry, samples: SamplePair | None, most: int) -> list[Shift]:
+    """Return the `most` largest shifts from `base` to `head`, with the rest summed in a last one.
+
+    `samples` has the surface's text on both sides, if there is any. Without it, only the stored sizes are compared.
+    """
     if samples is None:
         found = _by_shape(base, head, {}, {})
     elif "parts" in head and "parts" in base:
         found = _by_part(base, head, samples)
     else:
         found = _by_edit(samples)
-    sign = -1 if head["bytes"] >= base["bytes"] else 1
-    found.sort(key=lambda shift: (sign * shift.delta, shift.where))
+    if head["bytes"] >= base["bytes"]:
+        found.sort(key=lambda shift: (-shift.delta, shift.where))
+    else:
+        found.sort(key=lambda shift: (shift.delta, shift.where))
     if len(found) <= most + 1:
         return found
     rest = found[most:]
-    noun = "change" if samples else "tool" if "other_bytes" in head else "part"
+    if samples:
+        noun = "change"
+    elif is_item_list(head):
+        noun = "tool"
+    else:
+        noun = "part"
     return [*found[:most], Shift(sum(shift.delta for shift in rest), count(len(rest), f"more {noun}"))]
 
 
 def shift_lines(found: list[Shift]) -> Iterator[str]:
-    """Lay shifts out in columns."""
-    digits = max((len(f"{shift.delta:+,}") for shift in found), default=0)
-    width = max((len(clip(shift.where, 80)) for shift in found if shift.note), default=0)
+    """Lay the shifts out in columns: the bytes, the place, and a note. A shift's edits follow it, indented."""
+    delta_width = 0
+    where_width = 0
     for shift in found:
-        where = f"{clip(shift.where, 80):<{width}}  {shift.note}" if shift.note else clip(shift.where, 200)
-        yield f"{shift.delta:>+{digits},}  {where}"
-        yield from (f"{'':{digits}}    {edit}" for edit in shift.edits)
+        delta_width = max(delta_width, len(f"{shift.delta:+,}"))
+        if shift.note:
+            where_width = max(where_width, len(clip(shift.where, 80)))
+    for shift in found:
+        delta = f"{shift.delta:+,}".rjust(delta_width)
+        if shift.note:
+            yield f"{delta}  {clip(shift.where, 80).ljust(where_width)}  {shift.note}"
+        else:
+            yield f"{delta}  {clip(shift.where, 200)}"
+        for edit in shift.edits:
+            yield f"{' ' * delta_width}    {edit}"
 
 
 def paired_sections(samples: SamplePair) -> Iterator[tuple[str, SampleSection | None, SampleSection | None]]:
@@ -59,116 +79,146 @@ def paired_sections(samples: SamplePair) -> Iterator[tuple[str, SampleSection | 
     old, new = map(_numbered, samples)
     if len(old) == len(new) == 1 and samples[1].kind not in ("tools", "files"):
         old = dict(zip(new, old.values(), strict=True))  # It may have moved to another stream.
-    for key in {**old, **new}:
-        yield key[0], old.get(key), new.get(key)
+    for key in old | new:
+        name, _ = key
+        yield name, old.get(key), new.get(key)
 
 
 def _numbered(sample: SampleText) -> dict[tuple[str, int], SampleSection]:
+    """Return each section by its name and its number among those of that name."""
     numbered = {}
-    taken: dict[str, int] = {}
+    seen: Counter[str] = Counter()
     for section in sample.sections:
-        taken[section.name] = taken.get(section.name, 0) + 1
-        numbered[section.name, taken[section.name]] = section
+        seen[section.name] += 1
+        numbered[section.name, seen[section.name]] = section
     return numbered
 
 
 def _by_shape(
     base: Entry, head: Entry, explained: Mapping[str, int], edits: Mapping[str, list[SampleEdit]]
 ) -> list[Shift]:
-    """Return a shift for each row of the shape that moved by more than the bytes that are `explained` elsewhere."""
+    """Return a shift for each tool, file or JSON path that has `edits`, or moved by more than is `explained`."""
     old, new = base.get("shape", {}), head.get("shape", {})
     if not (old and new) and "parts" not in head:
         return []
     found = []
-    for row in old.keys() | new.keys():
-        delta = new.get(row, 0) - old.get(row, 0) - explained.get(row, 0)
-        if delta or edits.get(row):
-            note = _note(row, base, head, with_words=row not in edits)
-            largest = sorted(_grouped(edits.get(row, [])), key=lambda alike: -abs(_delta_of(alike)))
-            is_list = "other_bytes" in head
-            said = tuple(_edit_text(alike, is_list) for alike in largest[:_MOST_EDITS])
-            found.append(Shift(delta, row, note, said))
+    for name in old.keys() | new.keys():
+        delta = new.get(name, 0) - old.get(name, 0) - explained.get(name, 0)
+        if delta or edits.get(name):
+            note = _note(name, base, head, has_edits=name in edits)
+            largest = sorted(_grouped(edits.get(name, [])), key=lambda alike: -abs(_delta_of(alike)))
+            texts = tuple(edit_text(alike, is_item_list(head)) for alike in largest[:_MOST_EDITS])
+            found.append(Shift(delta, name, note, texts))
     return found
 
 
-def _note(row: str, base: Entry, head: Entry, with_words: bool) -> str:
-    if row not in base.get("shape", {}):
+def _note(name: str, base: Entry, head: Entry, has_edits: bool) -> str:
+    if name not in base.get("shape", {}):
         return "new"
-    if row not in head.get("shape", {}):
+    if name not in head.get("shape", {}):
         return "gone"
-    if "other_bytes" not in head:
+    if not is_item_list(head):
         return ""
     from ..metrics.lists.losses import item_gains
 
-    part = head["parts"][row]
-    if "parts" not in base:  # Version 1 knew only the names of the parameters.
-        held = set(base.get("keeps", ()))
-        new = [name for name in part.get("parameters", ()) if name.isidentifier() and f"{row}({name})" not in held]
-        return f"new {'parameters' if len(new) > 1 else 'parameter'}: {listing(new)}" if new and held else ""
-    old = base["parts"][row]
-    # The words themselves say more than their count.
-    compared = old if with_words else {**old, "description_words": part.get("description_words", 0)}
-    return "; ".join(item_gains(compared, part))
+    new = head["parts"][name]
+    if "parts" not in base:
+        return _version_1_note(name, new.get("parameters", ()), set(base.get("keeps", ())))
+    old = base["parts"][name]
+    if has_edits:
+        # The edits show the description's new words, so the note leaves out their count.
+        old = {**old, "description_words": new.get("description_words", 0)}
+    return "; ".join(item_gains(old, new))
+
+
+def _version_1_note(tool: str, parameters: Iterable[str], base_keeps: set[str]) -> str:
+    """Name a tool's new parameters. A version 1 base has only their names, as keeps."""
+    new = []
+    for name in parameters:
+        if name.isidentifier() and f"{tool}({name})" not in base_keeps:
+            new.append(name)
+    if not new or not base_keeps:
+        return ""
+    noun = "parameters" if len(new) > 1 else "parameter"
+    return f"new {noun}: {listing(new)}"
 
 
 def _by_part(base: Entry, head: Entry, samples: SamplePair) -> list[Shift]:
-    """One edit that is made in several parts gets a shift of its own, and is taken out of theirs."""
-    is_list = "other_bytes" in head
+    """An edit that was made in several parts gets one shift of its own, and its bytes are taken out of theirs."""
     found = []
-    explained: dict[str, int] = {}
-    own: dict[str, list[SampleEdit]] = {}
-    for made in _edits_of_parts(samples, is_list):
-        names, alike = {name for name, _ in made}, [edit for _, edit in made]
-        for name, edit in made:
-            if len(names) > 1:
-                explained[name] = explained.get(name, 0) + edit.delta
-            elif name in base["parts"] and not _is_new_parameter(edit):
-                own.setdefault(name, []).append(edit)
+    explained: Counter[str] = Counter()
+    own_edits: dict[str, list[SampleEdit]] = {}
+    for occurrences in _edits_of_parts(samples, is_item_list(head)):
+        names = {name for name, _ in occurrences}
         if len(names) > 1:
-            noun = next(iter(head["parts"].values()))["type"] if is_list else "file"
-            text = _edit_text(alike, is_list, count(len(names), noun))
-            found.append(Shift(_delta_of(alike), text + _unused_note(alike[0].path, names, samples[1])))
-    return found + _by_shape(base, head, explained, own)
+            found.append(_shared_shift([edit for _, edit in occurrences], names, head, samples[1]))
+            for name, edit in occurrences:
+                explained[name] += edit.delta
+        else:
+            for name, edit in occurrences:
+                # The note beside a tool names its new parameters already.
+                if name in base["parts"] and not _is_new_parameter(edit):
+                    own_edits.setdefault(name, []).append(edit)
+    return found + _by_shape(base, head, explained, own_edits)
+
+
+def _shared_shift(alike: list[SampleEdit], names: set[str], head: Entry, sample: SampleText) -> Shift:
+    """Return the one shift for an edit that was made in each of the parts `names`."""
+    noun = "file"
+    if is_item_list(head):
+        first_part = next(iter(head["parts"].values()))
+        noun = first_part["type"]
+    text = edit_text(alike, is_item_list(head), count(len(names), noun))
+    return Shift(_delta_of(alike), text + _usage_note(alike[0].path, names, sample))
 
 
 def _edits_of_parts(samples: SamplePair, is_list: bool) -> list[list[tuple[str, SampleEdit]]]:
-    """Return each kind of edit, as the parts in which it was made and the edit in each."""
-    places: dict[tuple[object, ...], list[tuple[str, SampleEdit]]] = {}
+    """Return the edits in groups that are alike, each edit after the name of its part."""
+    groups: dict[tuple[object, ...], list[tuple[str, SampleEdit]]] = {}
     for name, old, new in paired_sections(samples):
         edits: Iterable[SampleEdit] = ()
         if old and new:
             edits = section_edits(old, new)
         elif new and is_list:
-            edits = _shared_members(msgspec.json.decode(new.body))
+            edits = _definitions_added(msgspec.json.decode(new.body))
         for edit in edits:
-            places.setdefault(edit.likeness, []).append((name, edit))
-    return list(places.values())
+            groups.setdefault(edit.likeness, []).append((name, edit))
+    return list(groups.values())
 
 
-def _shared_members(tool: object) -> Iterator[SampleEdit]:
-    """A generator copies the same definitions into every tool, the new ones too."""
-    for schema in ("inputSchema", "outputSchema"):
-        members = tool.get(schema) if isinstance(tool, dict) else None
+def _definitions_added(tool: object) -> Iterator[SampleEdit]:
+    """Yield the `$defs` of a new tool as edits, since a generator may copy the same ones into every tool."""
+    if not isinstance(tool, dict):
+        return
+    for schema_key in ("inputSchema", "outputSchema"):
+        schema = tool.get(schema_key)
         for key in DEFINITION_KEYS:
-            if isinstance(members, dict) and key in members:
-                yield member_edit(members[key], (schema, key), is_new=True)
+            if isinstance(schema, dict) and key in schema:
+                yield member_edit(schema[key], (schema_key, key), is_new=True)
 
 
-def _unused_note(path: Path, names: set[str], sample: SampleText) -> str:
+def _usage_note(path: Path, names: set[str], sample: SampleText) -> str:
+    """If `path` is that of a schema's `$defs`, say how many of the tools `names` refer to them."""
     if len(path) != 2 or path[1] not in DEFINITION_KEYS:
         return ""
+    schema_key, definitions_key = path
     users = 0
     for section in sample.sections:
-        schema = msgspec.json.decode(section.body).get(path[0]) if section.name in names else None
-        if isinstance(schema, dict):
-            if schema.pop(path[1], None) is None:
-                return ""
-            users += b'"$ref"' in msgspec.json.encode(schema)
-    return f", of which {users:,} use them" if users else ", which no parameter refers to"
+        if section.name not in names:
+            continue
+        schema = msgspec.json.decode(section.body).get(schema_key)
+        if not isinstance(schema, dict):
+            continue
+        if schema.pop(definitions_key, None) is None:
+            return ""
+        if b'"$ref"' in msgspec.json.encode(schema):
+            users += 1
+    if users:
+        return f", of which {users:,} use them"
+    return ", which no parameter refers to"
 
 
 def _is_new_parameter(edit: SampleEdit) -> bool:
-    """The note beside a tool names these already."""
     return edit.kind == "member" and not edit.old and edit.path[-2:-1] == ("properties",)
 
 
@@ -177,59 +227,23 @@ def _by_edit(samples: SamplePair) -> list[Shift]:
     sections = list(paired_sections(samples))
     for name, old, new in sections:
         for alike in _grouped(section_edits(old, new)):
-            shift = Shift(_delta_of(alike), _edit_text(alike, is_list=False))
-            found.append(replace(shift, where=f"{name} {shift.where}") if len(sections) > 1 else shift)
+            where = edit_text(alike, is_list=False)
+            if len(sections) > 1:
+                where = f"{name} {where}"
+            found.append(Shift(_delta_of(alike), where))
     return found
 
 
 def _grouped(edits: list[SampleEdit]) -> list[list[SampleEdit]]:
+    """Group the edits that are alike. All edits of white space are."""
+    if edits and all(edit.kind == "space" for edit in edits):
+        return [[SampleEdit(_delta_of(edits), "", "", "only space")]]
     groups: dict[tuple[object, ...], list[SampleEdit]] = {}
     for edit in edits:
-        groups.setdefault(("space",) if edit.kind == "space" else edit.likeness, []).append(edit)
-    if list(groups) == [("space",)]:
-        return [[SampleEdit(_delta_of(edits), "only", "", "space")]]
+        key = ("space",) if edit.kind == "space" else edit.likeness
+        groups.setdefault(key, []).append(edit)
     return list(groups.values())
 
 
 def _delta_of(edits: list[SampleEdit]) -> int:
     return sum(edit.delta for edit in edits)
-
-
-def _edit_text(alike: list[SampleEdit], is_list: bool, places: str = "") -> str:
-    """Say one edit, once for all the `places` in which it was made."""
-    first = alike[0]
-    if not places and len(alike) > 1:
-        places = count(len(alike), "place")
-    if first.kind == "space":
-        return "only white space moved" if first.old else f"white space moved in {places or '1 place'}"
-    is_same = all((edit.old, edit.new) == (first.old, first.new) for edit in alike)
-    where = _path_text(first.path, is_list) or f"line {first.line:,}"
-    if not places:
-        return f"{where}: {_change_text(first)}"
-    if first.kind == "words":
-        return f"{'the same edit' if is_same else 'a like edit'} in {places}: {_change_text(first)}"
-    if first.old and not first.new:
-        return f"{where} is gone from {places}"
-    # A large value says less than its name does.
-    example = "" if len(first.new) > 300 else f"{':' if is_same else ', as in'} {_change_text(first)}"
-    return f"{'the same ' if is_same else ''}{where} in {places}{example}"
-
-
-def _change_text(edit: SampleEdit) -> str:
-    width = 60 if edit.old and edit.new else 110
-    old, new = clip(edit.old, width), clip(edit.new, width)
-    if edit.kind == "words":
-        old, new = f'"{old}"', f'"{new}"'
-    if edit.old and edit.new:
-        return f"{old} -> {new}"
-    return f"+{new}" if edit.new else f"-{old}"
-
-
-def _path_text(path: Path, is_list: bool) -> str:
-    """Within a tool, the steps that every schema has are left out."""
-    if not path:
-        return ""
-    if not is_list:
-        return clip("$" + "".join(step if step == "[*]" else f".{step}" for step in path), 80)
-    steps = [step for step in path[:-1] if step not in ("inputSchema", "properties", "[*]")]
-    return clip(".".join(steps if path[-1] == "[*]" and steps else [*steps, path[-1]]), 80)

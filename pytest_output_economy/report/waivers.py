@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..gate.verdict import Verdict
+from ..gate.verdict import Finding, Verdict
 from ..gate.waiver_files import Waiver
 from ..gate.waiver_plan import Plan
 from ..metrics.table import METRICS
@@ -17,7 +17,10 @@ def waiver_line(waiver: Waiver) -> str:
     """Say what one waiver allows."""
     phrases = [movement(METRICS[metric].unit, *span) for metric, span in waiver.spans.items()]
     if waiver.parts:
-        phrases.append(listing([f"{name} {end - start:+,} bytes" for name, (start, end) in waiver.parts.items()]))
+        moves = []
+        for name, (start, end) in waiver.parts.items():
+            moves.append(f"{name} {end - start:+,} bytes")
+        phrases.append(listing(moves))
     if waiver.drops:
         phrases.append(f"drops {listing(waiver.drops)}")
     if waiver.redefined:
@@ -30,14 +33,14 @@ def waiver_line(waiver: Waiver) -> str:
 
 
 def plan_lines(plan: Plan, path: str | None, verdict: Verdict) -> Iterator[str]:
-    """Say what `waive` wrote. `path` is the new file, if there is one."""
+    """Say what `waive` wrote for the `plan`. `path` is the new file, if any, and `verdict` is the run's afterwards."""
     if path:
         yield f"Wrote {path}, against {verdict.base.title}:"
         for waiver in plan.waivers[:_MOST]:
             yield f"  {waiver_line(waiver)}"
         if len(plan.waivers) > _MOST:
             yield f"  and {len(plan.waivers) - _MOST:,} more"
-    elif not plan.corrected and not any(finding.violations for finding in verdict.findings):
+    elif not plan.corrected and not _unwaived(verdict):
         yield f"Nothing needs a new waiver against {verdict.base.title}."
     for _, waiver in plan.corrected[:_MOST]:
         yield f"Corrected {waiver.file}: {waiver_line(waiver)}"
@@ -47,14 +50,14 @@ def plan_lines(plan: Plan, path: str | None, verdict: Verdict) -> Iterator[str]:
 
 def outcome_lines(verdict: Verdict, is_of_head: bool) -> Iterator[str]:
     """Say what is left to do, given the run's verdict as an update, and whether the run was of this HEAD."""
-    left = [finding for finding in verdict.findings if finding.violations]
-    for finding in left[:_MOST]:
+    unwaived = _unwaived(verdict)
+    for finding in unwaived[:_MOST]:
         yield f"Not waived: {clip(finding.name)} {'; '.join(map(describe, finding.violations))}"
-    with_losses = [finding for finding in left if any(change.is_loss for change in finding.violations)]
+    with_losses = _unwaived_losses(verdict)
     if with_losses:
         yield f"{count(len(with_losses), 'surface')} lost something. Restore it, or if that is meant, add --losses."
-    elif left:
-        yield f"{count(len(left), 'surface')} grew. Shrink it, or if that is meant, waive it too."
+    elif unwaived:
+        yield f"{count(len(unwaived), 'surface')} grew. Shrink it, or if that is meant, waive it too."
     elif verdict.written:
         yield f"Wrote {verdict.baseline}. Commit it with the waiver."
     elif not verdict.passed:
@@ -64,14 +67,26 @@ def outcome_lines(verdict: Verdict, is_of_head: bool) -> Iterator[str]:
 
 
 def waive_data(plan: Plan, path: str | None, verdict: Verdict) -> dict[str, Any]:
-    """Return what `waive` did, for `--json`."""
-    left = [finding for finding in verdict.findings if finding.violations]
+    """Return what `waive` did, for `--json`. The arguments are those of `plan_lines`."""
     return {
         "file": path,
         "waivers": [waiver.table() for waiver in plan.waivers],
         "replaced": [waiver.table() for waiver in plan.replaced],
         "corrected": [waiver.table() for _, waiver in plan.corrected],
-        "unwaived": [finding.name for finding in left],
-        "unwaived_losses": [each.name for each in left if any(change.is_loss for change in each.violations)],
+        "unwaived": [finding.name for finding in _unwaived(verdict)],
+        "unwaived_losses": _unwaived_losses(verdict),
         "baseline_written": verdict.written,
     }
+
+
+def _unwaived(verdict: Verdict) -> list[Finding]:
+    return [finding for finding in verdict.findings if finding.violations]
+
+
+def _unwaived_losses(verdict: Verdict) -> list[str]:
+    """Return the names of the surfaces that lost something with no waiver."""
+    names = []
+    for finding in verdict.findings:
+        if any(change.is_loss for change in finding.violations):
+            names.append(finding.name)
+    return names

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import accumulate
 
 from ...gate.baseline_history import BaselineHistory
 from ...gate.entry import Entry, own_bytes
@@ -30,11 +29,16 @@ class Turn:
 
 
 def render(review: Review, timeline: BaselineHistory) -> str:
-    candidate, base = review.verdict.candidate, review.verdict.base.entries
-    wholes = [name for name, entry in candidate.items() if "steps" in entry]
-    shown = nlargest(
-        _MOST_WORKFLOWS, wholes, key=lambda name: (candidate[name] != base.get(name), candidate[name]["bytes"])
-    )
+    """Return the review as a page. `timeline` has the recent commits that changed the baseline."""
+    candidate = review.verdict.candidate
+    base = review.verdict.base.entries
+
+    def importance(name: str) -> tuple[bool, int]:
+        has_changed = candidate[name] != base.get(name)
+        return has_changed, candidate[name]["bytes"]
+
+    workflows = [name for name, entry in candidate.items() if "steps" in entry]
+    shown = nlargest(_MOST_WORKFLOWS, workflows, key=importance)
     return render_page(
         "report/formats/review.html",
         review=review,
@@ -44,7 +48,7 @@ def render(review: Review, timeline: BaselineHistory) -> str:
         tiles=treemap(candidate),
         largest=nlargest(_MOST_LARGEST, candidate.items(), key=lambda item: own_bytes(item[1])),
         workflows={name: list(_turns(candidate[name], base.get(name))) for name in shown},
-        more_workflows=len(wholes) - len(shown),
+        more_workflows=len(workflows) - len(shown),
         timeline=timeline,
         timeline_notes=timeline_notes(timeline),
         point_summary=point_summary,
@@ -56,7 +60,10 @@ def render(review: Review, timeline: BaselineHistory) -> str:
 
 def _tokens(review: Review) -> tuple[int, str] | None:
     """Return the tokens of all the surfaces and the tokenizer's name, unless some surface has no count."""
-    counted = [review.extras.get(name, {}) for name, entry in review.verdict.candidate.items() if own_bytes(entry)]
+    counted = []
+    for name, entry in review.verdict.candidate.items():
+        if own_bytes(entry):
+            counted.append(review.extras.get(name, {}))
     if not counted or not all("tokens" in extras for extras in counted):
         return None
     return sum(extras["tokens"] for extras in counted), counted[0].get("tokenizer", "")
@@ -68,6 +75,11 @@ def _turns(head: Entry, base: Entry | None) -> Iterator[Turn]:
         yield Turn(step, head.get("shape", {}).get(step, 0), context, at_base.get(step))
 
 
-def _contexts(whole: Entry) -> dict[str, int]:
-    steps, shape = whole.get("steps", []), whole.get("shape", {})
-    return dict(zip(steps, accumulate(shape.get(step, 0) for step in steps), strict=True))
+def _contexts(workflow: Entry) -> dict[str, int]:
+    """Return, for each step, the bytes that the agent has read once that step is done."""
+    contexts = {}
+    total = 0
+    for step in workflow.get("steps", []):
+        total += workflow.get("shape", {}).get(step, 0)
+        contexts[step] = total
+    return contexts

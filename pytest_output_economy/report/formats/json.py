@@ -14,7 +14,13 @@ VERSION = 1
 
 
 def render(review: Review) -> str:
-    verdict, base, run = review.verdict, review.verdict.base, review.verdict.run
+    """Return the review as one line of JSON."""
+    verdict = review.verdict
+    base = verdict.base
+    run = verdict.run
+    groups = {}
+    for group in review.groups:
+        groups[group.key] = [finding.name for finding in group.findings]
     data = {
         "version": VERSION,
         "passed": verdict.passed,
@@ -25,7 +31,7 @@ def render(review: Review) -> str:
         "problems": verdict.problems,
         "bytes": {"base": review.before, "head": review.after},
         "unchanged": verdict.unchanged,
-        "groups": {group.key: [finding.name for finding in group.findings] for group in review.groups},
+        "groups": groups,
         "surfaces": {finding.name: _finding_data(finding) for finding in verdict.findings},
         "not_checked": verdict.not_checked,
         "failed_tests": run.failed,
@@ -38,17 +44,20 @@ def render(review: Review) -> str:
 
 
 def _finding_data(finding: Finding) -> dict[str, Any]:
-    record = finding.record
+    test = None
+    if finding.record:
+        test = {"id": finding.record.test, "file": finding.record.file, "line": finding.record.line}
     return {
         "failed": finding.failed,
         "base": finding.base,
         "head": finding.head,
         "changes": [change_data(change) for change in finding.changes],
-        "test": record and {"id": record.test, "file": record.file, "line": record.line},
+        "test": test,
     }
 
 
 def change_data(change: Change) -> dict[str, Any]:
+    """Return a change as the JSON reports give it, with only the keys that its kind has."""
     data: dict[str, Any] = {"kind": change.kind}
     if change.metric:
         data.update(metric=change.metric, before=change.before, after=change.after)

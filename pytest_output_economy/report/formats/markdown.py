@@ -9,10 +9,15 @@ from ..tables import Table
 
 #: GitHub refuses a comment of more than 65,536 characters, and no reviewer reads one.
 MOST_BYTES = 60_000
+#: How many rows a table may have. Each is tried in turn, until the report fits.
 _ROWS = (25, 10, 3, 0)
 
-# Besides the markup itself: what would start a link with no brackets, or a block at the start of a line.
-_MARKUP = re.compile(r"[\\`*_~|\[\]#$]|:(?=\S)|(?<=www)\.|^[-+>=]|(?<=\d)[.)](?= |$)(?<=^..)", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"[\\`*_~|\[\]#$]"
+    r"|:(?=\S)|(?<=www)\."  # A link with no brackets, or an emoji's name.
+    r"|^[-+>=]|(?<=\d)[.)](?= |$)(?<=^..)",  # A list, a quotation or a rule at the start of a line.
+    re.IGNORECASE,
+)
 # A zero-width space keeps a ref such as @e12 from notifying whoever has that name.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", "@": "@\u200b"})
 
@@ -27,22 +32,27 @@ def render(review: Review, most_bytes: int = MOST_BYTES) -> str:
 
 
 def prose(text: str, width: int = 500) -> str:
-    """Return Markdown that reads as `text`, on one line."""
+    """Return Markdown that reads as `text`, on one line and cut to `width` characters."""
     return _MARKUP.sub(r"\\\g<0>", clip(text, width).strip()).translate(_ENTITIES)
 
 
 def code(text: str) -> str:
     """Return a code span that reads as `text` in a table's cell."""
     text = clip(text, 500).replace("|", r"\|")
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text or text != text.strip() else f"`{text}`"
+    if "`" not in text and text == text.strip():
+        return f"`{text}`"
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {text} {fence}"
 
 
 def _blocks(review: Review, most_rows: int) -> Iterator[str]:
     verdict = review.verdict
-    yield f"## {'✅' if verdict.passed and not verdict.run.failed else '❌'} {prose(review.headline)}"
+    icon = "✅" if verdict.passed and not verdict.run.failed else "❌"
+    yield f"## {icon} {prose(review.headline)}"
     yield "<br>\n".join(map(prose, [review.totals, *review.notes]))
-    yield from (f"> {prose(problem, 1000)}" for problem in verdict.problems)
+    for problem in verdict.problems:
+        yield f"> {prose(problem, 1000)}"
     for group in review.groups:
         yield from _group_blocks(review, group, most_rows)
     # A run of many workflows has a table for each.
@@ -58,18 +68,24 @@ def _group_blocks(review: Review, group: Group, most_rows: int) -> Iterator[str]
     if rows:
         columns = ["Surface", "Change"]
         cells = [[code(row.name), _change_cell(row)] for row in rows]
-        if any(map(_last_cell, rows)):
+        if any(map(_reason_or_next_cell, rows)):
             columns.append("Next" if group.tone == "bad" else "Reason")
-            cells = [[*first_cells, _last_cell(row)] for first_cells, row in zip(cells, rows, strict=True)]
+            for row_cells, row in zip(cells, rows, strict=True):
+                row_cells.append(_reason_or_next_cell(row))
         yield _grid(columns, ["---"] * len(columns), cells)
-    yield from (prose(line) for line in (group.rest(most_rows), group.advice) if line)
+    for line in (group.rest(most_rows), group.advice):
+        if line:
+            yield prose(line)
 
 
 def _change_cell(row: SurfaceRow) -> str:
-    return "<br>".join([*map(prose, row.phrases), *(code(line.strip()) for line in row.details)])
+    lines = [prose(phrase) for phrase in row.phrases]
+    for detail in row.details:
+        lines.append(code(detail.strip()))
+    return "<br>".join(lines)
 
 
-def _last_cell(row: SurfaceRow) -> str:
+def _reason_or_next_cell(row: SurfaceRow) -> str:
     lines = [f"{prose(waiver.reason)}<br><sub>{prose(waiver.file)}</sub>" for waiver in row.waivers]
     if row.advice:
         lines.append(f"{prose(row.advice.words)}: {code(row.advice.command)}")
@@ -79,13 +95,22 @@ def _last_cell(row: SurfaceRow) -> str:
 def _table_blocks(table: Table, most_rows: int) -> Iterator[str]:
     yield f"### {prose(table.title, 200)}"
     rows = table.rows[:most_rows]
-    aligns = ["--:" if any(isinstance(row[i], int) for row in rows) else "---" for i in range(len(table.columns))]
-    cells = ([f"{cell:,}" if isinstance(cell, int) else prose(cell, 120) for cell in row] for row in rows)
+    aligns = []
+    for index in range(len(table.columns)):
+        has_numbers = any(isinstance(row[index], int) for row in rows)
+        aligns.append("--:" if has_numbers else "---")
+    cells = [map(_table_cell, row) for row in rows]
     yield _grid(map(prose, table.columns), aligns, cells)
     if len(table.rows) > most_rows:
         yield f"and {len(table.rows) - most_rows:,} more"
     if table.note:
         yield prose(table.note)
+
+
+def _table_cell(cell: str | int) -> str:
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return prose(cell, 120)
 
 
 def _grid(columns: Iterable[str], aligns: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

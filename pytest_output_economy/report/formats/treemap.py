@@ -1,7 +1,7 @@
 """Lay out where the bytes are: a box for each surface, divided by JSON path or by tool."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import accumulate
 from typing import NamedTuple
@@ -36,29 +36,42 @@ class Tile:
 
 
 def treemap(entries: Entries) -> list[Tile]:
+    """Return a tile for each of the largest `entries`, divided by its shape, and one tile for the rest."""
     sizes = {name: own_bytes(entry) for name, entry in entries.items()}
     tiles = []
     for tile in _tiles(sizes, sum(sizes.values()), _MOST_SURFACES, _ASPECT):
-        shape = {} if tile.is_rest else entries[tile.label].get("shape", {})
-        aspect = _ASPECT * tile.box.width / tile.box.height
-        parts = _tiles(shape, tile.bytes, _MOST_PARTS, aspect) if shape else []
-        tiles.append(Tile(tile.label, tile.bytes, tile.box, tile.is_rest, parts))
+        parts = []
+        if not tile.is_rest and entries[tile.label].get("shape"):
+            aspect = _ASPECT * tile.box.width / tile.box.height
+            parts = _tiles(entries[tile.label]["shape"], tile.bytes, _MOST_PARTS, aspect)
+        tiles.append(replace(tile, parts=parts))
     return tiles
 
 
 def _tiles(sizes: Mapping[str, int], total: int, most: int, aspect: float) -> list[Tile]:
-    largest = [(name, size) for name, size in nlargest(most, sizes.items(), key=lambda item: item[1]) if size > 0]
-    rest = total - sum(size for _, size in largest)
-    label = f"{len(sizes) - most:,} more" if len(sizes) > most else "the rest"
-    items = [*largest, (label, rest)] if rest > 0 else largest
-    boxes = _divide([size for _, size in items], Box(0, 0, 100, 100), aspect)
-    return [Tile(*items[index], box, is_rest=index == len(largest)) for index, box in enumerate(boxes)]
+    labels = []
+    tile_sizes = []
+    for name, size in nlargest(most, sizes.items(), key=lambda item: item[1]):
+        if size > 0:
+            labels.append(name)
+            tile_sizes.append(size)
+    rest_index = len(labels)
+    rest = total - sum(tile_sizes)
+    if rest > 0:
+        labels.append(f"{len(sizes) - most:,} more" if len(sizes) > most else "the rest")
+        tile_sizes.append(rest)
+    tiles = []
+    for index, box in enumerate(_divide(tile_sizes, Box(0, 0, 100, 100), aspect)):
+        tiles.append(Tile(labels[index], tile_sizes[index], box, is_rest=index == rest_index))
+    return tiles
 
 
 def _divide(sizes: Sequence[int], box: Box, aspect: float) -> Iterator[Box]:
     """Cut the box across its longer side, where that best halves the bytes, and so on for each half."""
-    if len(sizes) <= 1:
-        yield from [box] * len(sizes)
+    if not sizes:
+        return
+    if len(sizes) == 1:
+        yield box
         return
     *sums, total = accumulate(sizes)
     cut = min(range(len(sums)), key=lambda index: abs(2 * sums[index] - total))
