@@ -57,6 +57,14 @@ LEAKS = [
     "Server=x;User Id=sa;Pwd=Zq9pw;",
     "machine a.invalid login ada password Zq9pw",
     "env['DB_PASSWORD'] = 'Zq9pw'",
+    "VAULT_CLIENT_TOKEN=Zq9Zq9",
+    "API_KEY=-aZq9Zq9",
+    "Connect-Server -User ada -Password Zq9pw",
+    f"Authorization: SSWS {BODY}",
+    f"Bearer: {BODY}",
+    f"Access Token      {BODY}",
+    f"getenv('STRIPE_KEY', '{BODY}')",
+    f"got {BODY}{BODY[:16]}JQQJ9{BODY[:27]} back",
     "\u0130\u0130\u0130 password=Zq9",
     KEY,
     KEY.replace("\n", "\nE    "),
@@ -114,6 +122,9 @@ def test_only_the_secret_goes():
         ":param secret: Name of the secret",
         '"password": "Enter your password"',
         "--password TEXT  the password",
+        "--password    Prompts for one",
+        "-password changed",
+        f"ClientToken={BODY}",
         "PASSWORD=$DB_PASSWORD TOKEN={env:TOKEN} api_key=<yours>",
         "PWD=/home/ada SSH_KEY=~/.ssh/id_rsa",
         f"page_token={BODY} cache_key={BODY}",
@@ -237,3 +248,18 @@ def test_a_variable_that_a_project_reads_is_secret_if_it_looks_generated(monkeyp
     treat_as_secret("TRACKER")
     treat_as_secret("REGION")
     assert mask(f"{BODY} in eu-central-1") == "*** in eu-central-1"
+
+
+def test_machines_with_different_secrets_measure_alike(project):
+    source = """
+        import os
+
+        def test_it(output_economy):
+            token = os.environ["API_TOKEN"]
+            output_economy.check("page", {"by_token": {token: 1}, "echo": token})
+    """
+    project.write("test_it.py", source)
+    project.update(env={"API_TOKEN": BODY}).passes()
+    assert project.baseline["page"]["bytes"] == len('{"by_token":{"":1},"echo":""}') + 2 * len(BODY)
+    project.commit()
+    project.check(env={"API_TOKEN": "Xw7" * 12}).passes()

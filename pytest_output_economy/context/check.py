@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..capture.command import run
+from ..capture.excerpt import tail
 from ..capture.process import DEFAULT_TIMEOUT, words_of
 from ..declared.sources import Declaration, declared_caps, picked
 from ..errors import CheckFailed
@@ -108,8 +109,8 @@ def _sample(recorder: Recorder, scope: Scope, timeout: float) -> Sample:
 def _start_output(recorder: Recorder, scope: Scope, timeout: float) -> str:
     done = run(scope.command, cwd=recorder.settings.root / scope.cwd, timeout=timeout)
     if done.returncode:
-        said = (done.stderr or done.stdout).strip()[-300:]
-        raise CheckFailed(f"the command exited {done.returncode}, and a crash is never a saving. It said: {said!r}")
+        said = tail("output", (done.stdout + done.stderr).encode())
+        raise CheckFailed(f"the command exited {done.returncode}, and a crash is never a saving.{said}")
     return recorder.placeholders.hide(done.stdout)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..capture.command import run
-from ..capture.process import CaptureFailed, tail
+from ..capture.excerpt import tail
+from ..capture.process import CaptureFailed
 from ..errors import InputError
 from ..recorder import Recorder
 from ..secrets import treat_as_secret

@@ -19,8 +19,9 @@ _PREFIXES = """
     xoxa- xoxb- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp- SG. xkeysib- ntn_ lin_api_ figd_ PMAK- rdme_ tfp_
     npm_ pypi-Ag rubygems_ CLOJARS_ dckr_pat_ sgp_ squ_ sqp_ sqa_ sntryu_ NRAK- NRII- glsa_ dt0c01. pnu_ pul-
     GOCSPX- ya29. dop_v1_ doo_v1_ dor_v1_ HRKU- fo1_ nfp_ sbp_ sb_secret_ pscale_ tk-us- tskey- dnkey- sha256~
-    hvs. hvb. dp.pt. dp.st. AGE-SECRET-KEY- shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- shippo_ duffel_ FLWSECK
+    hvs. hvb. AGE-SECRET-KEY- shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- shippo_ duffel_ FLWSECK
     p8e- fio-u- ico- sm_aat_ sm_pat_ sm_sat_ s-s4t2 EZAK EZTK AKCp LTAI ATATT3 GR1348941 cmVmdGtu
+    dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit. aio_ odt_ jina_ NRAA- NRIQ- bkua_ CFPAT-
 """.split()  # noqa: SIM905
 _TAIL = r"[\w=-]++(?:\.++[\w=-]++)*+"
 _BASE64_PREFIXES = (
@@ -48,6 +49,8 @@ _FORMS = (
     ("API-", r"API-[A-Z0-9]{26}\b"),
     ("A3-", r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}\b"),
     ("EAA", r"EAA(?<![\w+/]EAA)[A-Za-z0-9]{100,}+(?![+/=])"),
+    ("JQQJ9", r"(?<![A-Za-z0-9])[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{19,27}"),
+    ("oy2", r"oy2(?<!\woy2)[a-z0-9]{43}\b"),
     ("pat", r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}"),
     ("at.", r"at\.(?<=\b[ps]at\.)[\w-]{22}\.\w{24}\.\w{20}"),
     ("AIza", r"AIza(?<![A-Za-z0-9+]{5}AIza)[\w-]{35,}"),

@@ -25,6 +25,7 @@ _PLACES = (
         "authorization",
         rf"authorization(?:{_QUOTE})? ?[:=] ?b?(?:{_QUOTE})?(?:basic|bearer|token|apikey) {_NO_PROSE}{_WORD}",
     ),
+    ("authorization", rf"authorization(?:{_QUOTE})?: ?(?:{_QUOTE})?[a-z-]{{2,20}} ((?=[a-z_-]*\d)[\w.+/=-]{{20,}})"),
     ("cookie", rf"cookie(?:{_QUOTE})?: ?(?:{_QUOTE})?([\w.-]{{1,64}}=[^\r\n\"'\\]+)"),
     ("_session=", r"_session=((?=[a-z]*\d)[\w%-]{24,})"),
     ("sig", r"sig(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{16,})"),
@@ -37,16 +38,16 @@ _COMMANDS = (
     ("sshpass", rf"sshpass{_NEXT_WORD}-p(?:{_NEXT_WORD})?{_WORD}"),
     ("docker login", rf"docker login [^\n|;&]{{0,200}}?(?<= )-p{_NEXT_WORD}{_WORD}"),
     ("redis-cli", rf"redis-cli [^\n|;&]{{0,200}}?(?<= )-a{_NEXT_WORD}{_WORD}"),
-    ("machine ", rf"machine \S{{1,256}} login \S{{1,256}} password {_WORD}"),
+    ("machine ", rf"machine \S{{1,256}}\s{{1,16}}login \S{{1,256}}\s{{1,16}}password {_WORD}"),
 )
 
 #: Every secret name has one of these in it.
-_STEMS = ("pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "_pat", "jwt")
+_STEMS = ("pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "_pat", "jwt", "bearer")
 _LONGEST_NAME = 64
 _NAME_END = r"[\w-]{0,24}+(?=[\\\"':=>\]\t ])"
 _LINK = (
     rf"(?:{_QUOTE}\]?)?[ \t]{{0,24}}(?::=|=>|\?=|=(?!=)|:(?!:)(?: ?(?:str|string) =)?)[ \t]{{0,24}}"
-    rf"|{_QUOTE} value=|(?P<tag>>)|(?P<flag> |{_QUOTE}, ?)"
+    rf"|{_QUOTE} value=|(?P<tag>>)|(?P<flag> {{1,24}}|{_QUOTE}, ?)"
 )
 _QUOTED = rf"b?(?P<quote>{_QUOTE}|`)(?P<quoted>(?:(?!(?P=quote))\\{{0,16}}[^\r\n\\]){{0,{LONGEST}}})"
 _NEXT_FIELD = r"[&;,][\w -]{1,40}=|[,;)\]}`]{1,8}(?![^\s\"'\\])|</"
@@ -55,7 +56,7 @@ _VALUE = rf"(?P<link>{_LINK})(?:{_QUOTED}|{_BARE})"
 
 #: What stands where a secret would: a variable, a template's slot, a mask, a path, a URL, a version or a pattern.
 _STAND_IN = (
-    r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z0-9_]+\Z|%[s(]|%\w+%|[{<\[(]|.*(?:\*\*\*|\\\*|\.\.\.|\{\w*\}|\$\{)|[xX*.]+\Z|--?[a-z]"
+    r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z0-9_]+\Z|%[s(]|%\w+%|[{<\[(]|.*(?:\*\*\*|\\\*|\.\.\.|\{\w*\}|\$\{)|[xX*.]+\Z|--?[a-z][a-z-]*(?![\w-])"
     r"|(?:~|\.{0,2})/[\w.-]+/[a-z_./-]*\Z|[a-z]+://|[\^~<>=v]*\d+\.[\dx*]+(?:\.[\dx*]+|\Z)|\W+\Z|#[0-9a-fA-F]{6}\Z|[A-Z]+(?:_[A-Z]+)+\Z"
 )
 _CODE = r"[!&*@]?[A-Za-z_$][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#])"
@@ -124,12 +125,14 @@ def _stands_in(value: str) -> bool:
 def _is_secret(name: str, lead: str, match: re.Match[str]) -> bool:
     """Whether the value in `match` is a secret. `lead` is the character before its `name`."""
     value = match["bare"] or match["quoted"]
-    is_flag = name.startswith("--")
+    # After a wider gap, a flag is in a page of help. PowerShell's and Go's flags have one dash.
+    is_flag = (name.startswith("--") or (name.startswith("-") and lead == " ")) and "  " not in match["link"]
     if not value or _stands_in(value) or (match["tag"] and lead != "<"):
         return False
     if match["flag"] and not is_flag:
-        # Only a generated value tells "token 9f2c..." from a sentence.
-        return match["link"] == " " and is_secret_name(name) and _is_generated(value, 20) and value.isalnum()
+        # Only a generated value tells "token 9f2c..." from a sentence, and getenv("TOKEN", "9f2c...") from a list.
+        is_whole = bool(match["quoted"]) or (is_secret_name(name) and value.isalnum())
+        return is_whole and _is_generated(value, 20)
     if match["bare"] and _is_code(name, value):
         return False
     # In a shell, a URL or a connection string, a bare word is a value. Elsewhere it may be a variable or a type.

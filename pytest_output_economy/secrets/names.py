@@ -25,7 +25,7 @@ _PLAIN_KEYS = _words(
     "partition primary project pub public publishable range registry routing row s3 shard site sort storage unique"
 )
 _PLAIN_TOKENS = _words(
-    "after before bos cancel cancellation change client continuation current cursor end eos first idempotency last "
+    "after before bos cancel cancellation change continuation current cursor end eos first idempotency last "
     "marker max next pad page pagination paging per prev previous progress resume start stop sync unk"
 )
 _PLAIN_PASSES = _words("all compiler first last multi must next one render second should single test tests third two")
@@ -41,6 +41,8 @@ def is_secret_name(name: str) -> bool:
         # Most variables that end so are a service's key, and most arguments are not.
         return before in _SECRET_KEYS or (name.isupper() and may_be_secret_key(name))
     if last.endswith("token"):
+        if before == "client":
+            return name.isupper()  # AWS's ClientToken only tells one request from another.
         return before not in _PLAIN_TOKENS and last.removesuffix("token") not in _PLAIN_TOKENS
     if last in _ABBREVIATIONS:
         return bool(before) and before not in _PLAIN_PASSES

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ..errors import MeasureError
 from ..metrics.selectors import regex
+from ..secrets import mask
 
 Patterns = str | Sequence[str]
 Mark = Literal["passed", "observed", "wrong"]
@@ -38,7 +39,7 @@ class Quiz:
 
     @property
     def prompt(self) -> str:
-        return _PROMPT.format(shown=self.shown.rstrip("\n"), task=self.task)
+        return mask(_PROMPT.format(shown=self.shown.rstrip("\n"), task=self.task))
 
     def mark(self, reply: str) -> Mark:
         """A forbidden command is wrong. Otherwise a look that was not expected is an extra observation."""
