@@ -23,7 +23,13 @@ def report_extras(
         from .hosts.tool_lists import tool_list_sizes
 
         extras["shown_bytes"] = tool_list_sizes(measurement.text)["loaded"]
-    if warnings := _warnings(measurement):
+    warnings = _warnings(measurement)
+    if not is_unchanged and "hosts" not in settings.table:
+        from .hosts.limits import host_notice
+
+        if notice := host_notice(name, measurement):
+            warnings.append(notice)
+    if warnings:
         extras["warnings"] = warnings
     if stored is None or is_unchanged:
         return extras

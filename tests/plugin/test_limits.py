@@ -48,7 +48,8 @@ def test_an_unknown_host_never_passes(project):
 
 def test_a_cut_description_gets_no_hint_about_the_rest_of_the_list(project):
     project.settings(SMALL_HOST)
-    project.surface("tools", [{"name": "search", "description": "x" * 3_000, "inputSchema": {"title": "Search"}}])
+    schema = {"type": "object", "title": "Search"}
+    project.surface("tools", [{"name": "search", "description": "x" * 5_000, "inputSchema": schema}])
     assert "hint:" not in project.pytest().fails("would cut the description of search").text
 
 
@@ -76,23 +77,47 @@ def test_only_a_surface_that_grew_gets_a_hint(project):
     assert extras(project) == {"grown": {"hint": hint}, "same": {}}
 
 
-def test_a_tool_list_reports_what_every_host_shows(project):
-    shown = {"name": "search", "description": "Find.", "inputSchema": {}}
+def test_a_tool_list_reports_its_size_once_loaded(project):
+    shown = {"name": "search", "description": "Find.", "inputSchema": {"type": "object"}}
     project.surface("tools", [shown | {"outputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}])
     project.pytest("--output-economy-results=results.json").passes()
-    assert extras(project) == {"tools": {"shown_bytes": len(json.dumps([shown], separators=(",", ":")))}}
+    assert extras(project)["tools"]["shown_bytes"] == len(json.dumps([shown], separators=(",", ":")))
 
 
-def test_a_passing_check_loads_nothing_for_limits_that_are_not_set(project):
+def test_with_no_hosts_a_surface_that_one_would_cut_gets_a_line_when_it_is_new_or_changes(project):
+    project.surface("page", "row\n" * 2_500)
+    notice = "warning: page: opencode would cut it: 2,{}00 lines is over its limit of 2,000. Set hosts to fail on this."
+    assert project.update().passes(notice.format(5)).text.count("would cut") == 1
+    project.commit()
+    assert "would cut" not in project.check().passes().text
+    project.surface("page", "row\n" * 2_400)
+    project.check("--output-economy-report=report.txt").fails(notice.format(4))
+    assert notice.format(4) in project.read("report.txt")
+
+
+def test_with_no_hosts_a_tool_that_one_would_reject_gets_a_line(project):
+    project.surface("tools", [{"name": "search", "inputSchema": {"type": "object", "anyOf": [{}]}}])
+    project.update().passes("warning: tools: claude-code would reject the tool search")
+
+
+def test_a_project_that_names_its_hosts_hears_of_no_other(project):
+    project.settings('hosts = ["codex"]')
+    project.surface("page", "row\n" * 2_500)
+    assert "opencode" not in project.update().passes().text
+
+
+def test_an_unchanged_surface_loads_nothing_for_limits_that_are_not_set(project):
     project.write(
         "test_idle.py",
         """
         import sys
 
-        def test_idle(output_economy):
+        def test_idle(output_economy, pytestconfig):
             output_economy.check("page", {"id": None}, max_bytes=100)
-            unneeded = ("metrics.tokens", "metrics.hosts", "metrics.waste", "plugin.samples", "tiktoken", "tokenizers")
-            assert [name for name in sys.modules if name.endswith(unneeded)] == []
+            if not pytestconfig.option.output_economy_update:
+                unneeded = ("economy.hosts", "economy.advice", "metrics.tokens", "tiktoken", "tokenizers")
+                assert [name for name in sys.modules if name.endswith(unneeded)] == []
         """,
     )
-    project.update(subprocess=True).passes()
+    project.adopt()
+    project.check(subprocess=True).passes()
