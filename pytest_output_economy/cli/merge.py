@@ -9,7 +9,7 @@ import click
 from ..errors import InputError
 from ..gate.base import commit_under_test, with_base
 from ..gate.events import read_event
-from ..gate.packages import TOP, for_package, report_paths, runs_by_folder, to_judge
+from ..gate.packages import TOP, heading, report_paths, runs_by_folder, to_judge, way_to
 from ..gate.project import load_inputs
 from ..gate.run import Run, read_run, write_last_run
 from ..gate.shards import decide_united, refuse_other_commits, unite
@@ -29,6 +29,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--prune", is_flag=True, help="With --update: no shard is missing, so drop what no file has.")
 @click.option("--partial", is_flag=True, help="List the surfaces that no file has, instead of failing on them.")
 @click.option("--report", "reports", multiple=True, type=_PATH, help="Write a .md, .html, .json or .txt report.")
+@click.option("-v", "--verbose", is_flag=True, help="List every surface, and every loss.")
 @base_option
 @json_option
 def command(
@@ -37,6 +38,7 @@ def command(
     prune: bool,
     partial: bool,
     reports: tuple[Path, ...],
+    verbose: bool,
     base: str | None,
     as_json: bool,
 ) -> None:
@@ -64,7 +66,8 @@ def command(
         if as_json:
             report = render(reviewed, "json", settings)
         else:
-            report = for_package(render(reviewed, "text", settings), folder, settings.root, Path.cwd().resolve())
+            way = way_to(settings.root, folder, Path.cwd().resolve())
+            report = heading(folder) + render(replace(reviewed, verbose=verbose, way=way), "text", settings)
         click.echo(report.encode(), nl=False)
         for line in delivery.send(reviewed):
             click.echo(line, err=True)

@@ -1,6 +1,5 @@
 """A run from a monorepo's root, in which each package is judged against its own baseline, settings and waivers."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -37,13 +36,17 @@ def report_paths(paths: Iterable[Path], folder: str) -> list[Path]:
     return [path.with_name(f"{path.stem}.{folder.replace('/', '.')}{path.suffix}") for path in paths]
 
 
-def for_package(report: str, folder: str, root: Path, here: Path) -> str:
-    """Return a text report on the project at `root`, with a heading and with commands that work from `here`."""
+def heading(folder: str) -> str:
+    """Return the line that opens a package's text report. The root's has none."""
+    return "" if folder == TOP else f"In {folder}:\n"
+
+
+def way_to(root: Path, folder: str, here: Path) -> str:
+    """Return where someone who is `here` must go to run a command on the project at `root`, or "" for nowhere."""
     if root == here or (folder == TOP and here.is_relative_to(root)):
-        return report
+        return ""
     way = root.relative_to(here) if root.is_relative_to(here) else root
-    report = report.replace("output-economy waive ", f"cd {shlex.quote(way.as_posix())} && output-economy waive ")
-    return report if folder == TOP else f"In {folder}:\n{report}"
+    return way.as_posix()
 
 
 def _with_note(inputs: GateInputs, folder: str) -> GateInputs:

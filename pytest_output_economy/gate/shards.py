@@ -34,7 +34,7 @@ def unite(shards: Mapping[str, Run]) -> Run:
         failed=_distinct(run.failed for run in runs),
         refused=_distinct(run.refused for run in runs),
         interrupted=tuple(f"{file}: {why}" for file, run in shards.items() for why in run.interrupted),
-        gaps=tuple(f"{file}: {gap}" for file, run in shards.items() for gap in run.gaps if "deselected" not in gap),
+        gaps=tuple(f"{file}: {gap}" for file, run in shards.items() for gap in run.gaps),
         variant=runs[0].variant,
         attachments=dict(attachments),
         sources=tuple(shards),

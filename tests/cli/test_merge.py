@@ -36,6 +36,8 @@ def test_growth_is_waived_from_the_merge_and_adopted_with_no_local_run(gated):
     files = shards(gated, "left", "right")
     gated.cli("merge", *files, "--update").fails("update refused", "left  grew: 3 -> 8 bytes")
     gated.waive("left").passes("3 -> 8 bytes", "Wrote baselines/output-economy.json")
+    gated.cli("merge", *files).passes("Waived growth")
+    gated.git("restore", BASELINE)
     gated.cli("merge", *files).fails("Lock it in: output-economy merge ../left.json ../right.json --update")
     assert gated.cli("merge", *files, "--update", "--json").passes().json["written"]
     gated.update().passes("nothing to update")
@@ -97,7 +99,7 @@ def test_a_variant_has_its_own_baseline_and_waivers_from_end_to_end(gated):
 
     gated.update().fails("left grew")  # The last run is now another variant's.
     assert gated.waive("left", "--from", "../win.json", "--json").json["waivers"][0]["variant"] == "win"
-    gated.cli("merge", "../win.json", "--update").passes("wrote baselines/output-economy.win.json")
+    gated.cli("merge", "../win.json", "--update").passes("nothing to update", "(variant win)")
     gated.cli("diff", "--variant", "win").passes("(variant win)", "Waived growth")
     gated.update().fails("left grew")
     assert gated.baseline["left"]["bytes"] == 3
@@ -146,3 +148,20 @@ def test_a_run_that_stops_early_leaves_nothing_of_an_earlier_one(gated, stop):
 def test_a_huge_file_is_refused_unread(gated):
     os.truncate(gated.write("huge.json", ""), MAX_BYTES + 1)
     gated.cli("merge", "huge.json").exits(2, "huge.json: over the limit of 100,000,000 bytes")
+
+
+def test_verbose_lists_every_surface(project):
+    names = [f"page{number:02}" for number in range(12)]
+    for name in names:
+        project.surface(name, "one")
+    project.adopt()
+    for name in names:
+        project.surface(name, "one more")
+    files = shards(project, "page")
+    assert "page11" not in project.cli("merge", *files).fails("and 2 more").text
+    project.cli("merge", "-v", *files).fails(*(f"{name}  grew" for name in names))
+
+
+def test_a_shards_skips_are_given_as_a_cause_and_its_deselections_are_not(gated):
+    gated.write("test_left.py", "import pytest\ndef test_it(): pytest.skip()")
+    assert "deselected" not in gated.cli("merge", *shards(gated, "left")).fails("left.json: 1 skipped").text
