@@ -37,3 +37,4 @@ def test_a_server_that_no_test_closes_ends_with_the_session_and_a_fault_points_a
     )
     outcome = project.pytest(env={"PIDS": pids}).fails("exited with code 3", "test_server.py:6", "1 failed, 1 passed")
     assert "pytest_output_economy/" not in outcome.text
+    assert "contextlib" not in outcome.text

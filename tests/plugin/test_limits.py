@@ -29,7 +29,8 @@ def test_a_cap_fails_its_test_with_the_top_hint_and_no_waiver_lifts_it(project):
 def test_a_surface_that_a_host_would_cut_fails_its_test(project):
     project.settings(SMALL_HOST)
     project.surface("page", "row one\nrow two\nrow next: abc")
-    project.pytest().fails("page: claude-code would cut it: 29 characters", "line 3, column 5: 'next: abc'")
+    outcome = project.pytest().fails("page: claude-code would cut it: 29 characters", "line 3, column 5: 'next: abc'")
+    assert "contextlib" not in outcome.text
 
 
 def test_a_host_gets_what_a_scrub_hides(project):

@@ -2,11 +2,10 @@
 
 import itertools
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from threading import RLock
-from typing import Any
+from typing import Any, TypeVar
 
 from ...errors import __tracebackhide__ as __tracebackhide__
 from ...wording import clip
@@ -28,6 +27,8 @@ _CLIENT = {"name": "pytest-output-economy", "version": "1"}
 _PARSE_ERROR = -32700
 _RETRY_SECONDS = 0.05
 
+_Result = TypeVar("_Result")
+
 
 class Connection:
     """Make requests within `during`. A fault there ends the connection, and each later request fails with it."""
@@ -41,18 +42,16 @@ class Connection:
         self._meta: dict[str, Any] | None = None
         self._why_closed: str | None = None
         self._one_at_a_time = RLock()
-        with self.during("the handshake"):
-            link.open(self._receive)
-            self.greeting = self._shake_hands()
+        self.during("the handshake", link.open, self._receive)
+        self.greeting = self.during("the handshake", self._shake_hands)
 
-    @contextmanager
-    def during(self, what: str) -> Iterator[None]:
-        """Turn a ServerFault in the block into CaptureFailed. `what` names the block's work in the message."""
+    def during(self, what: str, work: Callable[..., _Result], *arguments: object) -> _Result:
+        """Return `work(*arguments)`. A ServerFault becomes CaptureFailed, whose message calls the work `what`."""
         with self._one_at_a_time:
             if self._why_closed:
                 raise CaptureFailed(self._why_closed)
             try:
-                yield
+                return work(*arguments)
             except ServerFault as fault:
                 self.close(patient=False)
                 self._why_closed = f"During {what}, the MCP server {self._link.label} {fault}.{self._link.last_words()}"

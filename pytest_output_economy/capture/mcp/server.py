@@ -84,20 +84,16 @@ class Server:
 
     def tools(self) -> ServerList:
         """Return the tools, from every page. Like each list, it is empty if the server does not offer it."""
-        with self._connection.during("tools/list"):
-            return self._tools()
+        return self._connection.during("tools/list", self._tools)
 
     def prompts(self) -> ServerList:
-        with self._connection.during("prompts/list"):
-            return self._list("prompts")
+        return self._connection.during("prompts/list", self._list, "prompts")
 
     def resources(self) -> ServerList:
-        with self._connection.during("resources/list"):
-            return self._list("resources")
+        return self._connection.during("resources/list", self._list, "resources")
 
     def resource_templates(self) -> ServerList:
-        with self._connection.during("resources/templates/list"):
-            return self._list("resource_templates")
+        return self._connection.during("resources/templates/list", self._list, "resource_templates")
 
     def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Reply:
         """Call a tool. An error that the server answers with is a reply like any other: the agent reads it.
@@ -107,28 +103,31 @@ class Server:
         :param more: Further arguments.
         """
         params = {"name": tool, "arguments": as_json({**(arguments or {}), **more}, "arguments")}
-        with self._connection.during(f"the call of {tool}"):
-            reply = self._reply("tools/call", params, CallResult)
-            if "error" in reply and reply["error"]["code"] == _HEADER_MISMATCH:
-                # The tool list says which arguments must also be sent as HTTP headers.
-                self._tools()
-                reply = self._reply("tools/call", params, CallResult)
-            if not reply.is_error and reply.structured is None:
-                reply.promised_structured = self._has_output_schema(tool)
-        return reply
+        return self._connection.during(f"the call of {tool}", self._call, params)
 
     def prompt(self, name: str, arguments: Mapping[str, str] | None = None, /, **more: str) -> Reply:
         """Get the prompt `name`. Its arguments are given as for `call`, and are strings."""
         given = as_json({**(arguments or {}), **more}, "arguments")
         if not all(isinstance(value, str) for value in given.values()):
             raise InputError(f"The arguments of the prompt {name} must be strings.")
-        with self._connection.during(f"the prompt {name}"):
-            return self._reply("prompts/get", {"name": name, "arguments": given}, PromptResult)
+        params = {"name": name, "arguments": given}
+        return self._connection.during(f"the prompt {name}", self._reply, "prompts/get", params, PromptResult)
 
     def read(self, uri: str) -> Reply:
         """Read the resource at `uri`."""
-        with self._connection.during(f"the read of {uri}"):
-            return self._reply("resources/read", {"uri": str(uri)}, ReadResult)
+        return self._connection.during(
+            f"the read of {uri}", self._reply, "resources/read", {"uri": str(uri)}, ReadResult
+        )
+
+    def _call(self, params: dict[str, Any]) -> Reply:
+        reply = self._reply("tools/call", params, CallResult)
+        if "error" in reply and reply["error"]["code"] == _HEADER_MISMATCH:
+            # The tool list says which arguments must also be sent as HTTP headers.
+            self._tools()
+            reply = self._reply("tools/call", params, CallResult)
+        if not reply.is_error and reply.structured is None:
+            reply.promised_structured = self._has_output_schema(params["name"])
+        return reply
 
     def _reply(self, method: str, params: dict[str, Any], shape: type) -> Reply:
         result = self._connection.request(method, params)
