@@ -1,5 +1,6 @@
 """The errors that users see. Each message names the cause and the fix, so none needs a traceback."""
 
+from collections.abc import Callable
 from typing import Any
 
 
@@ -29,3 +30,21 @@ def __tracebackhide__(failure: Any) -> bool:
     The failure then points at the line of the user's test. A bug keeps its whole traceback.
     """
     return failure is not None and bool(failure.errisinstance(OutputEconomyError))
+
+
+class Rewording:
+    """A `with` block in which an exception of the class `kind` gives way to the error that `reword` returns.
+
+    A `contextmanager` that did this would put its own source, and the first exception, in pytest's report.
+    """
+
+    def __init__(self, kind: type[Exception], reword: Callable[[Exception], Exception]) -> None:
+        self._kind = kind
+        self._reword = reword
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, self._kind):
+            raise self._reword(error) from error.__cause__

@@ -3,15 +3,14 @@
 Every feature records its surfaces through a `Recorder`.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from .errors import CheckFailed, InputError, OutputEconomyError
+from .errors import CheckFailed, InputError, OutputEconomyError, Rewording
 from .errors import __tracebackhide__ as __tracebackhide__
 from .extras import report_extras
 from .gate.baseline import Entries, read_baseline
@@ -163,17 +162,17 @@ class Recorder:
         """Note that surfaces failed their own check, so that the report does not take them for deleted ones."""
         self.pending.refused += names
 
-    @contextmanager
-    def refusing(self, label: str, *names: str) -> Iterator[None]:
+    def refusing(self, label: str, *names: str) -> Rewording:
         """If the block raises one of our errors, start its message with `label`, and refuse the surfaces `names`.
 
         With no `names`, the label is the name of the surface.
         """
-        try:
-            yield
-        except OutputEconomyError as error:
+
+        def refused(error: Exception) -> Exception:
             self.refuse(*names or [label])
-            raise type(error)(escape_controls(f"{label}: {error}")) from error.__cause__
+            return type(error)(escape_controls(f"{label}: {error}"))
+
+        return Rewording(OutputEconomyError, refused)
 
     def attach(self, kind: str, data: Any) -> None:
         """Add JSON for a report section of its own (see `report.tables`). It never reaches the verdict."""

@@ -8,6 +8,7 @@ from ..hosts.tool_lists import tool_list_sizes
 from ..metrics.columns import encode
 from ..metrics.measurement import Measurement
 from ..metrics.tokens import Tokenizer
+from ..wording import around
 from .fixes import LOSSLESS, PREFIXES
 from .pieces import decode_exactly
 from .schemas import DEFINITION_KEYS, INPUT_KEYS, OUTPUT_KEYS, Json, roots_of, walk
@@ -72,7 +73,7 @@ def _largest(measurement: Measurement) -> list[Share]:
     shares = []
     for number, line in heapq.nlargest(_MOST_PARTS, enumerate(lines, start=1), key=lambda row: len(row[1])):
         if line:
-            shares.append(Share(f"line {number:,}: {line.decode().strip()[:_EXCERPT]}", len(line)))
+            shares.append(Share(f"line {number:,}: {around(line.decode().strip(), 0, 0, _EXCERPT)}", len(line)))
     return shares
 
 

@@ -51,8 +51,9 @@ class Run:
     narrowed: tuple[str, ...] = ()
     #: Why tests that were selected did not finish.
     interrupted: tuple[str, ...] = ()
-    #: Why else a surface may be unmeasured: skips, xfails and deselections.
+    #: Why else a surface may be unmeasured: skips and xfails, and how many tests were deselected.
     gaps: tuple[str, ...] = ()
+    deselected: int = 0
     partial: bool = False
     variant: str | None = None
     #: The base named on the command line, which `waive` must use too.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..metrics.measurement import Measurement
+from ..secrets import mask, mask_json, mask_name
 from .samples import render_sample, sample_of
 
 _MAX_STEM = 100
@@ -17,11 +18,11 @@ _BAD_START = re.compile(r"[.-]|test|(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re
 
 
 def save_sample(folder: Path, name: str, measurement: Measurement) -> None:
-    """Write the measured text. Workers that record one surface at once each put a whole file in its place."""
+    """Write the measured text, masked. Workers that record one surface at once each put a whole file in its place."""
     is_json = len(measurement.parts) == 1 and measurement.parts[0].is_json
     # The long suffix keeps a surface named `package` off a package.json that shares the folder.
-    path = folder / f"{file_stem(name)}.sample.{'json' if is_json else 'txt'}"
-    text = measurement.text
+    path = folder / f"{file_stem(mask_name(name))}.sample.{'json' if is_json else 'txt'}"
+    text = mask_json(measurement.text) if is_json else mask(measurement.text)
     if measurement.kind == "result" and len(measurement.parts) > 1:
         text = render_sample(sample_of(measurement))  # Without headings, `measure` could not tell the blocks apart.
     draft = folder / f".{os.urandom(8).hex()}.tmp"

@@ -23,7 +23,7 @@ from ..metrics.selectors import is_present, select
 from ..recorder import Recorder
 from ..report.phrases import loss_phrases
 from ..report.tables import Table
-from ..wording import around, first, first_difference, listing
+from ..wording import around, clip, first, first_difference, listing
 
 _MOST_NAMED = 10
 
@@ -104,7 +104,7 @@ def _apply_twice(
         try:
             result = function(value)
         except (Exception, SystemExit) as error:
-            raise CheckFailed(f"the lever raised {error!r:.300}, and a crash is never a saving.") from error
+            raise CheckFailed(f"the lever raised {clip(repr(error), 300)}, and a crash is never a saving.") from error
         if state() != untouched:
             raise CheckFailed("the lever changed its input. Return a new value, and leave the input as it is.")
         try:
@@ -194,7 +194,7 @@ def _lost_values(before: _Trial, after: _Trial) -> Iterator[str]:
     for name, old in before.values.items():
         new = after.values.get(name)
         if old and new and old.isdisjoint(new):
-            yield f"it changes the keep {name!r}: {min(old)!r:.120} became {min(new)!r:.120}."
+            yield f"it changes the keep {name!r}: {clip(repr(min(old)))} became {clip(repr(min(new)))}."
 
 
 def _differences(first: Measurement, second: Measurement) -> Iterator[str]:

@@ -63,6 +63,7 @@ class Collector:
         self._failed: set[str] = set()
         self._finished: Counter[str] = Counter()
         self._gaps: Counter[str] = Counter()
+        self._deselected = 0
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.outcome == "failed":
@@ -82,7 +83,7 @@ class Collector:
             self._gaps["skipped"] += 1
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        self._gaps["deselected"] += len(items)
+        self._deselected += len(items)
 
     @property
     def package_roots(self) -> list[Path]:
@@ -103,7 +104,8 @@ class Collector:
         shared = Run(
             failed=tuple(sorted(self._failed)),
             interrupted=tuple(interrupted),
-            gaps=tuple(f"{number:,} {what}" for what, number in sorted(self._gaps.items()) if number),
+            gaps=tuple(f"{number:,} {what}" for what, number in sorted(self._gaps.items())),
+            deselected=self._deselected,
             partial=option.output_economy_partial,
             variant=option.output_economy_variant,
             base=option.output_economy_base,

@@ -12,7 +12,7 @@ from ..files import discard
 from ..gate.base import commit_under_test, with_base
 from ..gate.events import read_event
 from ..gate.judge import GateInputs
-from ..gate.packages import TOP, for_package, runs_by_folder, to_judge
+from ..gate.packages import TOP, heading, runs_by_folder, to_judge, way_to
 from ..gate.project import decide, load_inputs
 from ..gate.run import Run, forget_last_run, write_last_run, write_run
 from ..gate.verdict import Mode
@@ -155,8 +155,8 @@ class Controller:
         from ..report.review import review
         from ..report.terminal import failure_text
 
-        explanation = failure_text(review(verdict, verbose=self._config.get_verbosity() > 0))
-        return for_package(explanation, folder, root, self._config.invocation_params.dir.resolve())
+        way = way_to(root, folder, self._config.invocation_params.dir.resolve())
+        return heading(folder) + failure_text(review(verdict, self._config.get_verbosity() > 0, way))
 
     def _fail(self, session: pytest.Session, explanation: str) -> None:
         """Report one more test, failed: the only way for the exit code, the last line and JUnit XML to agree."""

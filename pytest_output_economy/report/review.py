@@ -101,6 +101,8 @@ class Review:
     tables: list[Table]
     #: Whether text leaves out no surface and no loss.
     verbose: bool = False
+    #: The folder that the reader must change to before `waive`, if any.
+    way: str = ""
 
     @property
     def totals(self) -> str:
@@ -140,7 +142,7 @@ class Review:
         samples = sample_pair(self.verdict, finding)
         extras = self.extras.get(finding.name, {})
         details = list(detail_lines(self.verdict, finding, samples, extras, self.verbose))
-        advice = _next_step(finding, self.verdict.run) if finding.violations else None
+        advice = _next_step(finding, self.verdict.run, self.way) if finding.violations else None
         if finding.name in self.verdict.unsteady:
             unsteady = self._unsteady_row(finding)
             details += [f"it {unsteady.phrases[0]}", *unsteady.details]
@@ -157,7 +159,7 @@ class Review:
         return SurfaceRow(clip(finding.name, 200), [f"differs between two runs of the same files: {how}"], details)
 
 
-def review(verdict: Verdict, verbose: bool = False) -> Review:
+def review(verdict: Verdict, verbose: bool = False, way: str = "") -> Review:
     """Arrange a verdict for the formats. With `verbose`, text shows every surface."""
     run, summary = verdict.run, summarise(verdict)
     headline = summary.outcome
@@ -171,7 +173,8 @@ def review(verdict: Verdict, verbose: bool = False) -> Review:
     before = sum(map(own_bytes, verdict.base.entries.values())) if verdict.base.entries else None
     after = sum(map(own_bytes, verdict.candidate.values()))
     extras = {record.name: record.extras for record in run.records if record.extras}
-    return Review(verdict, headline, notes, _groups(verdict), before, after, extras, sections(run.attachments), verbose)
+    tables = sections(run.attachments)
+    return Review(verdict, headline, notes, _groups(verdict), before, after, extras, tables, verbose, way)
 
 
 def waivers_of(finding: Finding) -> list[Waiver]:
@@ -185,6 +188,8 @@ def waivers_of(finding: Finding) -> list[Waiver]:
 def unmeasured_causes(run: Run) -> list[str]:
     """Return what the run says of why a surface may have gone unmeasured."""
     causes = [*run.interrupted, *run.gaps, *(f"narrowed by {each}" for each in run.narrowed)]
+    if run.deselected:
+        causes.append(f"{run.deselected:,} deselected")
     if run.failed:
         causes.append(f"{count(len(run.failed), 'test')} failed")
     return causes
@@ -244,7 +249,7 @@ def _group_of_changes(changes: tuple[Change, ...]) -> str:
     return next(kind for kind in ("redefined", "removed", "renamed") if kind in kinds)
 
 
-def _next_step(finding: Finding, run: Run) -> NextStep:
+def _next_step(finding: Finding, run: Run, way: str) -> NextStep:
     is_loss = any(change.is_loss for change in finding.violations)
     options = ["--losses"] if is_loss else []
     if run.base:
@@ -253,6 +258,8 @@ def _next_step(finding: Finding, run: Run) -> NextStep:
     name = shlex.quote(finding.name)
     words = [*options, "--", name] if finding.name.startswith("-") else [name, *options]
     command = " ".join(["output-economy waive", *words])
+    if way:
+        command = f"cd {shlex.quote(way)} && {command}"
     if finding.head is None:
         return NextStep("Restore it, or if it is meant", f"{command} (or --renamed-to NEW)")
     return NextStep(
