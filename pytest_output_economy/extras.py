@@ -5,16 +5,16 @@ from typing import Any
 
 from .gate.entry import Entry
 from .metrics.measurement import Measurement
-from .settings import Settings
 from .wording import listing
 
 
 def report_extras(
-    name: str, measurement: Measurement, stored: Entry | None, is_unchanged: bool, settings: Settings
+    measurement: Measurement, stored: Entry | None, is_unchanged: bool, notice: str | None
 ) -> dict[str, Any]:
-    """Return the extras of the surface `name`. `stored` is its committed entry, which may still stand `is_unchanged`.
+    """Return the extras of a surface. `stored` is its committed entry, which may still stand `is_unchanged`.
 
-    Most of them cost more than measuring does, so only a surface that has changed pays for those.
+    Most of them cost more than measuring does, so only a surface that has changed pays for those. `notice` says that
+    a host would cut or reject it.
     """
     extras: dict[str, Any] = {}
     if measurement.tokenizer:
@@ -24,11 +24,8 @@ def report_extras(
 
         extras["shown_bytes"] = tool_list_sizes(measurement.text)["loaded"]
     warnings = _warnings(measurement)
-    if not is_unchanged and "hosts" not in settings.table:
-        from .hosts.limits import host_notice
-
-        if notice := host_notice(name, measurement):
-            warnings.append(notice)
+    if notice:
+        warnings.append(notice)
     if warnings:
         extras["warnings"] = warnings
     if stored is None or is_unchanged:

@@ -124,7 +124,12 @@ class Recorder:
             entry = with_checksum(entry, measurement, scope)
         elif "checksum" in stored:
             entry["checksum"] = stored["checksum"]
-        extras = report_extras(name, measurement, stored, is_unchanged, self.settings)
+        notice = None
+        if "hosts" not in self.settings.table and (not is_unchanged or name in (self.options.changed_since_base or ())):
+            from .hosts.limits import host_notice
+
+            notice = host_notice(name, measurement)
+        extras = report_extras(measurement, stored, is_unchanged, notice)
         if unchecked:
             extras["unchecked"] = unchecked
         if keeps_sample:

@@ -90,7 +90,7 @@ def fit(
     unchecked = []
     faults = _schema_faults(measurement)
     for host in hosts:
-        route = _channel(host, name, measurement, channel)
+        route = channel_of(host, name, measurement, channel)
         if route and not any(host.limits.values()):
             unchecked.append(f"{host.name}, as none of its limits is known")
         for tool, rule in faults:
@@ -140,7 +140,7 @@ def _first_objection(
     for tool, rule in faults:
         if rule in host.host.rejects:
             return f"reject the tool {clip(tool)}: {rule.value}"
-    for limit in host.limits.get(_channel(host, name, measurement, None), ()):
+    for limit in host.limits.get(channel_of(host, name, measurement, None), ()):
         size = sizer(limit.unit, None)
         # No text has more characters or lines than bytes, so most surfaces need no look.
         if size and measurement.bytes + len(measurement.parts) > limit.most:
@@ -188,7 +188,7 @@ def _host(name: str, overrides: Mapping[str, Mapping[str, Any]], source: str | N
     return HostLimits(host, limits, surfaces)
 
 
-def _channel(host: HostLimits, name: str, measurement: Measurement, given: str | None) -> str:
+def channel_of(host: HostLimits, name: str, measurement: Measurement, given: str | None) -> str:
     if measurement.kind == "files":
         return ""  # Context files arrive by none of these channels, and the context audit knows their limits.
     if measurement.kind == "tools":

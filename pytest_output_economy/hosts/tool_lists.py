@@ -7,12 +7,11 @@ from urllib.parse import unquote
 import msgspec
 
 from ..metrics.columns import encode
+from ..metrics.json_schema import follow_pointer, walk
 from .table import SchemaRule
 
 _LOADED = ("name", "description", "inputSchema", "input_schema")
 _COMBINATORS = ("anyOf", "oneOf", "allOf")
-_HOLD_SCHEMAS = {*_COMBINATORS, "not", "if", "then", "else", "items", "prefixItems", "contains", "additionalProperties"}
-_NAME_SCHEMAS = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
 
 
 def tool_list_sizes(text: str) -> dict[str, int]:
@@ -36,43 +35,15 @@ def schema_faults(tool: Mapping[str, Any]) -> Iterator[SchemaRule]:
         yield SchemaRule.ROOT_TYPE
     if isinstance(root, dict) and root.keys() & set(_COMBINATORS):
         yield SchemaRule.TOP_LEVEL_UNION
-    if any(isinstance(schema.get("type"), list) for schema in _subschemas(root)):
+    if any(isinstance(schema.get("type"), list) for _, schema in walk(root)):
         yield SchemaRule.TYPE_LIST
     if _has_dangling_ref(root) or _has_dangling_ref(tool.get("outputSchema")):
         yield SchemaRule.DANGLING_REF
 
 
-def _subschemas(root: object) -> Iterator[dict[str, Any]]:
-    """Yield a schema and each one within it. A default, an example or a parameter's name is no schema."""
-    pending = [root]
-    while pending:
-        schema = pending.pop()
-        if isinstance(schema, list):
-            pending += schema
-        elif isinstance(schema, dict):
-            yield schema
-            for keyword, value in schema.items():
-                if keyword in _HOLD_SCHEMAS:
-                    pending.append(value)
-                elif keyword in _NAME_SCHEMAS and isinstance(value, dict):
-                    pending += value.values()
-
-
 def _has_dangling_ref(root: object) -> bool:
-    for schema in _subschemas(root):
+    for _, schema in walk(root):
         target = schema.get("$ref")
-        if isinstance(target, str) and target.startswith("#/") and not _leads_somewhere(target, root):
+        if isinstance(target, str) and target.startswith("#/") and follow_pointer(root, unquote(target)) is None:
             return True
     return False
-
-
-def _leads_somewhere(pointer: str, value: object) -> bool:
-    for escaped in unquote(pointer).split("/")[1:]:
-        step = escaped.replace("~1", "/").replace("~0", "~")
-        if isinstance(value, dict) and step in value:
-            value = value[step]
-        elif isinstance(value, list) and step.isdecimal() and len(step) < 10 and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            return False
-    return True

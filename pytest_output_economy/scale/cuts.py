@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..hosts.cuts import sizer
-from ..hosts.limits import _channel as channel_of
-from ..hosts.limits import hosts_for, unscrubbed
+from ..hosts.limits import channel_of, hosts_for, unscrubbed
 from ..hosts.table import HOSTS
 from ..hosts.views import shown_texts
 from ..metrics.tokens import tokenizer_for

@@ -94,6 +94,8 @@ def test_with_no_hosts_a_surface_that_one_would_cut_gets_a_line_when_it_is_new_o
     project.surface("page", "row\n" * 2_400)
     project.check("--output-economy-report=report.txt").fails(notice.format(4))
     assert notice.format(4) in project.read("report.txt")
+    project.update().passes()
+    project.check().passes(notice.format(4))  # As CI sees it, with the baseline up to date.
 
 
 def test_with_no_hosts_a_tool_that_one_would_reject_gets_a_line(project):
