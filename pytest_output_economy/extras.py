@@ -5,16 +5,16 @@ from typing import Any
 
 from .gate.entry import Entry
 from .metrics.measurement import Measurement
-from .settings import Settings
 from .wording import listing
 
 
 def report_extras(
-    name: str, measurement: Measurement, stored: Entry | None, is_unchanged: bool, settings: Settings
+    measurement: Measurement, stored: Entry | None, is_unchanged: bool, notice: str | None
 ) -> dict[str, Any]:
-    """Return the extras of the surface `name`. `stored` is its committed entry, which may still stand `is_unchanged`.
+    """Return the extras of a surface. `stored` is its committed entry, which may still stand `is_unchanged`.
 
-    Most of them cost more than measuring does, so only a surface that has changed pays for those.
+    Most of them cost more than measuring does, so only a surface that has changed pays for those. `notice` says that
+    a host would cut or reject it.
     """
     extras: dict[str, Any] = {}
     if measurement.tokenizer:
@@ -23,7 +23,10 @@ def report_extras(
         from .hosts.tool_lists import tool_list_sizes
 
         extras["shown_bytes"] = tool_list_sizes(measurement.text)["loaded"]
-    if warnings := _warnings(measurement):
+    warnings = _warnings(measurement)
+    if notice:
+        warnings.append(notice)
+    if warnings:
         extras["warnings"] = warnings
     if stored is None or is_unchanged:
         return extras
