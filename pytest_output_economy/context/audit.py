@@ -16,7 +16,7 @@ from .scope import SCOPE_KEYS, Scope, context_of, scope_of, start_of
 from .servers import unmeasured_servers
 from .tree import Tree, is_within
 
-#: A shorter passage, such as "For example", is repeated because it belongs in both places.
+#: A shorter passage, such as "For example", is repeated because it belongs in both paths_by_passage.
 MIN_PASSAGE_BYTES = 32
 
 
@@ -86,24 +86,33 @@ class ContextAudit:
 
 
 def audit(tree: Tree, scopes: Sequence[Scope], turns: int, tokenizer: Tokenizer | None) -> ContextAudit:
-    """Audit one host for each of the `scopes`, over a session of `turns`."""
-    contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
-    for scope, context in zip(scopes, contexts, strict=True):
+    """Audit the repository `tree` for one host in each of `scopes`, over a session of `turns`.
+
+    Without a `tokenizer`, only bytes are counted.
+    """
+    contexts = []
+    hosts = {}
+    dead_imports = []
+    for scope in scopes:
+        context = context_of(tree, scope, with_lazy=True)
         context.unmeasured += unmeasured_servers(tree, HOSTS[scope.host], start_of(tree, scope.cwd))
         if scope.command:
             context.unmeasured.append(SkippedPath((" ".join(scope.command),), "a command, which only the test runs"))
-    dead = (DeadImport(each.chain[-2], each.path, each.why) for context in contexts for each in context.dead)
+        contexts.append(context)
+        hosts[context.host] = _host_audit(context, turns, tokenizer)
+        for dead in context.dead:
+            dead_imports.append(DeadImport(dead.chain[-2], dead.path, dead.why))
     return ContextAudit(
-        hosts={context.host: _host_audit(context, turns, tokenizer) for context in contexts},
+        hosts=hosts,
         repeats=_repeats(contexts),
-        dead_imports=list(dict.fromkeys(dead)),
+        dead_imports=list(dict.fromkeys(dead_imports)),
         turns=turns,
         tokenizer=tokenizer.name if tokenizer else None,
     )
 
 
 def scopes_for(tree: Tree, hosts: Sequence[str], cwd: str) -> list[Scope]:
-    """Return each host's scope: the first `[[context]]` entry for that host and folder, else the host alone."""
+    """Return a scope for each of `hosts`: its first `[[context]]` entry for the folder `cwd`, or else the default."""
     declared: dict[str, Scope] = {}
     for scope in _declared(tree):
         if scope.cwd == cwd:
@@ -129,12 +138,16 @@ def _is_in_project(tree: Tree, folder: str) -> bool:
 def _host_audit(context: Context, turns: int, tokenizer: Tokenizer | None) -> HostAudit:
     eager = sorted((_cost(loaded, turns, tokenizer) for loaded in context.eager), key=lambda cost: -cost.bytes)
     lazy = [LazyFile(loaded.path, loaded.bytes, loaded.why) for loaded in context.lazy]
-    size, tokens = sum(cost.bytes for cost in eager), sum(cost.tokens or 0 for cost in eager)
+    size = sum(cost.bytes for cost in eager)
+    tokens = session_tokens = None
+    if tokenizer:
+        tokens = sum(cost.tokens or 0 for cost in eager)
+        session_tokens = tokens * turns
     return HostAudit(
         bytes=size,
-        tokens=tokens if tokenizer else None,
+        tokens=tokens,
         session_bytes=size * turns,
-        session_tokens=tokens * turns if tokenizer else None,
+        session_tokens=session_tokens,
         lazy_bytes=sum(each.bytes for each in lazy),
         eager=eager,
         lazy=sorted(lazy, key=lambda each: -each.bytes),
@@ -144,28 +157,35 @@ def _host_audit(context: Context, turns: int, tokenizer: Tokenizer | None) -> Ho
 
 
 def _cost(loaded: Loaded, turns: int, tokenizer: Tokenizer | None) -> FileCost:
-    tokens = tokenizer.count(loaded.text) if tokenizer else None
-    session_tokens = None if tokens is None else tokens * turns
+    tokens = session_tokens = None
+    if tokenizer:
+        tokens = tokenizer.count(loaded.text)
+        session_tokens = tokens * turns
     return FileCost(loaded.path, loaded.bytes, tokens, loaded.bytes * turns, session_tokens, loaded.why, loaded.chain)
 
 
 def _repeats(contexts: Sequence[Context]) -> list[Repeat]:
     hosts: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
     for context in contexts:
-        places: dict[str, list[str]] = defaultdict(list)
+        paths_by_passage: dict[str, list[str]] = defaultdict(list)
         for loaded in context.eager:
             for passage in _passages(loaded):
-                places[passage].append(loaded.path)
-        for passage, paths in places.items():
+                paths_by_passage[passage].append(loaded.path)
+        for passage, paths in paths_by_passage.items():
             if len(paths) > 1:
                 hosts[passage, tuple(sorted(paths))].append(context.host)
-    found = [
-        Repeat(text, len(text.encode()) * (len(paths) - 1), paths, names) for (text, paths), names in hosts.items()
-    ]
+    found = []
+    for (passage, files), names in hosts.items():
+        copies = len(files) - 1
+        found.append(Repeat(passage, len(passage.encode()) * copies, files, names))
     return sorted(found, key=lambda repeat: -repeat.bytes)
 
 
 def _passages(loaded: Loaded) -> Iterator[str]:
-    if loaded.extent != "summary" and markdown.is_markdown(loaded.real):
-        paragraphs = (markdown.unwrapped(b.text) for b in markdown.blocks(loaded.text) if b.kind == "paragraph")
-        yield from (text for text in paragraphs if len(text.encode()) >= MIN_PASSAGE_BYTES)
+    if loaded.extent == "summary" or not markdown.is_markdown(loaded.real):
+        return
+    for block in markdown.blocks(loaded.text):
+        if block.kind == "paragraph":
+            text = markdown.unwrapped(block.text)
+            if len(text.encode()) >= MIN_PASSAGE_BYTES:
+                yield text

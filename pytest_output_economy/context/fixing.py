@@ -1,4 +1,4 @@
-"""`--fix`: take redundant expression out of the eager files."""
+"""`--fix`: take repeated paragraphs, table padding and spare blank lines out of the eager files."""
 
 import difflib
 import posixpath
@@ -44,19 +44,21 @@ class Fix:
 
 
 def fix(tree: Tree, scopes: Sequence[Scope], hosts: Sequence[str], *, brackets: bool, dry_run: bool) -> Fix:
-    """Rewrite the eager files of `hosts`. `scopes` has every host, since each has a say in what is a mere copy."""
+    """Rewrite the eager files of `hosts` in the repository `tree`.
+
+    `scopes` has one for every host, since a paragraph is a mere copy only if it is one for each host that loads it.
+    `brackets` also turns tables into `key=value` rows. With `dry_run`, nothing is written.
+    """
     contexts = [context_of(tree, scope, with_lazy=True) for scope in scopes]
-    eager = [loaded.real for context in contexts for loaded in context.eager if loaded.extent == "file"]
     targets = _targets(tree, [context for context in contexts if context.host in hosts], brackets)
-    # The bytes as they are, so that a BOM and the line ends survive.
-    originals = {
-        real: (tree.top / real).read_bytes().decode() for real in (*eager, *targets) if markdown.is_markdown(real)
-    }
+    originals = _read_markdown(tree, contexts, targets)
     drafts = {real: FileDraft(text) for real, text in originals.items()}
     uncommitted = tree.uncommitted(targets)
 
-    _remove_copies(drafts, targets, *_readers(tree, contexts, start_of(tree, scopes[0].cwd)))
-    edits, refused = [], []
+    sometimes, always = _audiences(tree, contexts, start_of(tree, scopes[0].cwd))
+    _remove_copies(drafts, targets, sometimes, always)
+    edits = []
+    refused = []
     for real in sorted(targets):
         draft = drafts[real]
         draft.unpad_tables()
@@ -75,8 +77,12 @@ def fix(tree: Tree, scopes: Sequence[Scope], hosts: Sequence[str], *, brackets: 
 
 
 def _targets(tree: Tree, contexts: Sequence[Context], brackets: bool) -> set[str]:
-    eager = (loaded for context in contexts for loaded in context.eager)
-    targets = {loaded.real for loaded in eager if loaded.extent != "summary"}
+    """Return the paths of the files that may be rewritten."""
+    targets = set()
+    for context in contexts:
+        for loaded in context.eager:
+            if loaded.extent != "summary":
+                targets.add(loaded.real)
     index = tree.resolve(_INDEX, tree.root)
     if brackets and index and tree.is_file(index) and tree.text(index):
         targets.add(index)
@@ -84,11 +90,23 @@ def _targets(tree: Tree, contexts: Sequence[Context], brackets: bool) -> set[str
     return {real for real in targets if markdown.is_markdown(real) and not tree.submodule_of(real)}
 
 
-def _readers(
+def _read_markdown(tree: Tree, contexts: Sequence[Context], targets: set[str]) -> dict[str, str]:
+    """Return the text of each Markdown file that is loaded whole or is a target, with its BOM and line ends."""
+    paths = []
+    for context in contexts:
+        paths += [loaded.real for loaded in context.eager if loaded.extent == "file"]
+    texts = {}
+    for real in (*paths, *targets):
+        if markdown.is_markdown(real):
+            texts[real] = (tree.top / real).read_bytes().decode()
+    return texts
+
+
+def _audiences(
     tree: Tree, contexts: Sequence[Context], start: str
 ) -> tuple[dict[str, set[Audience]], dict[str, set[Audience]]]:
     """Return, for each file, who may load it at all, and who always loads it whole."""
-    # From the top, the sessions that start in other folders are seen as well.
+    # Loading from the top as well finds the sessions that start in other folders.
     elsewhere = []
     if start:
         elsewhere = [load(tree, host_in(tree, each.host, ""), "", with_lazy=True) for each in contexts]
@@ -109,39 +127,45 @@ def _remove_copies(
     sometimes: dict[str, set[Audience]],
     always: dict[str, set[Audience]],
 ) -> None:
-    for places in _repeated(drafts):
-        remaining = dict(enumerate(places))
+    for occurrences in _repeated(drafts):
         # Later copies go first, and each needs an original that still stands, so the last one always stays.
-        for number, (real, copy) in reversed(list(enumerate(places))):
+        for number in reversed(range(len(occurrences))):
+            real, copy = occurrences[number]
             if real not in targets or not copy.removable or posixpath.basename(real).upper().startswith(_FOR_PEOPLE):
                 continue
-            is_redundant = any(
-                _covers(always[home], sometimes[real]) and (not copy.alone or copy.heading == original.heading)
-                for other, (home, original) in remaining.items()
-                if other != number
-            )
-            if is_redundant and drafts[real].remove(copy):
-                del remaining[number]
+            for other_file, original in occurrences[:number] + occurrences[number + 1 :]:
+                # A heading that is left empty must have its text under the same heading elsewhere.
+                keeps_its_heading = not copy.alone or copy.heading == original.heading
+                if keeps_its_heading and _covers(always[other_file], sometimes[real]):
+                    if drafts[real].remove(copy):
+                        del occurrences[number]
+                    break
 
 
 def _repeated(drafts: dict[str, FileDraft]) -> Iterator[list[tuple[str, Paragraph]]]:
-    places = defaultdict(list)
+    """Yield, for each paragraph that occurs more than once, its occurrences with their files."""
+    by_text = defaultdict(list)
     for real, draft in drafts.items():
         for paragraph in draft.paragraphs():
             if len(paragraph.text.encode()) >= MIN_PASSAGE_BYTES:
-                places[paragraph.text].append((real, paragraph))
-    return (each for each in places.values() if len(each) > 1)
+                by_text[paragraph.text].append((real, paragraph))
+    for occurrences in by_text.values():
+        if len(occurrences) > 1:
+            yield occurrences
 
 
 def _covers(holders: set[Audience], readers: set[Audience]) -> bool:
     """Whether each reader of a copy is sure to have the original too."""
-    return bool(readers) and all(
-        any(host == holder and is_within(folder, home) for holder, home in holders) for host, folder in readers
-    )
+    for host, folder in readers:
+        if not any(host == holder and is_within(folder, home) for holder, home in holders):
+            return False
+    return bool(readers)
 
 
 def _edit(label: str, before: str, after: str) -> Edit:
-    before, after = (markdown.with_lf(text.removeprefix("\ufeff")) for text in (before, after))
-    old, new = (text.removesuffix("\n").split("\n") for text in (before, after))
+    before = markdown.with_lf(before.removeprefix("\ufeff"))
+    after = markdown.with_lf(after.removeprefix("\ufeff"))
+    old = before.removesuffix("\n").split("\n")
+    new = after.removesuffix("\n").split("\n")
     diff = difflib.unified_diff(old, new, f"a/{label}", f"b/{label}", n=1, lineterm="")
     return Edit(label, len(before.encode()), len(after.encode()), "\n".join(diff))

@@ -84,7 +84,10 @@ class Context:
 
 
 def load(tree: Tree, host: Host, start: str, *, with_lazy: bool) -> Context:
-    """Return the context of a session that starts in the folder `start`. The gate has no use for the lazy part."""
+    """Return what `host` loads from the repository `tree`, in a session that starts in the folder `start`.
+
+    `with_lazy` adds the files that it loads only on demand, which the gate does not need.
+    """
     loader = _Loader(tree, host, start)
     loader.load_eager()
     if with_lazy:
@@ -103,9 +106,9 @@ class _Loader:
         self._listed: set[str] = set()
         self._later: list[Loaded] = []
         self._eager = True
-        wanted = (tree.resolve(name, folder) for folder in down_to(start) for name in host.files)
-        has_files = any(real is None or tree.is_file(real) for real in wanted)
-        self._names = host.files if has_files else host.files + host.fallback
+        self._names = host.files
+        if not self._has_own_files():
+            self._names += host.fallback
 
     def load_eager(self) -> None:
         folders = down_to(self._start)
@@ -136,8 +139,17 @@ class _Loader:
             files += [replace(loaded, why=why) for loaded, _ in self._triggered(folder)]
         self.context.lazy = self._with_imports(files)
 
+    def _has_own_files(self) -> bool:
+        """Whether a file of the host's own name exists, or links out of the repository. If not, it falls back."""
+        for folder in down_to(self._start):
+            for name in self._host.files:
+                real = self._tree.resolve(name, folder)
+                if real is None or self._tree.is_file(real):
+                    return True
+        return False
+
     def _nested_folders(self) -> list[str]:
-        """Return the folders below the start that have context of their own. A submodule's are its own affair."""
+        """Return the folders below the start that have context of their own. Those in submodules are left out."""
         places = [*self._names, *(source.folder for source in self._sources())]
         holders: set[str] = set()
         for place in places:
@@ -230,7 +242,10 @@ class _Loader:
                     loaded = replace(loaded, text=markdown.without_comments(loaded.text))
                 found.append(loaded)
                 if self._host.import_hops and loaded.extent == "file":
-                    queue += filter(None, (self._import(loaded, each) for each in markdown.imports(loaded.text)))
+                    for target in markdown.imports(loaded.text):
+                        imported = self._import(loaded, target)
+                        if imported:
+                            queue.append(imported)
         return found
 
     def _import(self, importer: Loaded, target: str) -> Loaded | None:
@@ -259,7 +274,9 @@ class _Loader:
         return None
 
     def _within_cap(self, files: list[Loaded]) -> list[Loaded]:
-        cap, total = self._host.max_bytes, 0
+        """Return the files. Those that pass the host's cap on bytes are marked as cut short, and are a problem."""
+        cap = self._host.max_bytes
+        total = 0
         for index, loaded in enumerate(files):
             total += loaded.bytes
             if cap is not None and total > cap:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..report.pages import render_page
 from ..report.tables import Table, table_lines
 from ..wording import clip, count, listing
-from .audit import ContextAudit, FileCost, HostAudit
+from .audit import ContextAudit, FileCost, HostAudit, Repeat
 
 if TYPE_CHECKING:
     from .fixing import Fix
@@ -17,49 +17,61 @@ _COLOURS = 7
 
 
 def audit_text(audit: ContextAudit) -> str:
-    used = _used(audit)
-    sections = [list(_host_lines(name, host, audit)) for name, host in used.items()]
-    if idle := [name for name in audit.hosts if name not in used]:
-        sections.append([f"No context files for {listing(idle)}."])
+    """Return the audit for a terminal: a section for each host, then the repeats and the dead imports."""
+    used = _hosts_with_context(audit)
+    sections = []
+    for name, host in used.items():
+        sections.append("\n".join(_host_lines(name, host, audit)))
+    unused = [name for name in audit.hosts if name not in used]
+    if unused:
+        sections.append(f"No context files for {listing(unused)}.")
     if audit.repeats:
-        rows = [
-            f"{each.bytes:,} bytes in {listing(each.paths, 3)} ({', '.join(each.hosts)}): {clip(each.text, 60)}"
-            for each in audit.repeats
-        ]
-        sections.append(["Repeated passages (--fix removes the copies that it safely can):", *_capped(rows)])
+        rows = _capped([_repeat_line(repeat) for repeat in audit.repeats])
+        sections.append("\n".join(["Repeated passages (--fix removes the copies that it safely can):", *rows]))
     if audit.dead_imports:
         rows = [f"{each.path}: @{clip(each.target)} ({each.why})" for each in audit.dead_imports]
-        sections.append(["Dead imports:", *_capped(rows, _MOST_FILES)])
-    return "\n\n".join("\n".join(lines) for lines in sections)
+        sections.append("\n".join(["Dead imports:", *_capped(rows, _MOST_FILES)]))
+    return "\n\n".join(sections)
 
 
 def audit_page(audit: ContextAudit) -> str:
-    """Each of the largest files keeps one colour across the hosts, and the rest share the last."""
-    files = sorted((file for host in audit.hosts.values() for file in host.eager), key=lambda file: -file.bytes)
-    largest = list(dict.fromkeys(file.path for file in files))[:_COLOURS]
-    return render_page(
-        "context/report.html",
-        audit=audit,
-        used=_used(audit),
-        colours={path: number for number, path in enumerate(largest, start=1)},
-        widest=max(1, *(host.bytes for host in audit.hosts.values())),
-    )
+    """Return the audit as HTML. Each of the largest files has one colour under every host, and the rest share one."""
+    files = []
+    widest = 1
+    for host in audit.hosts.values():
+        files += host.eager
+        widest = max(widest, host.bytes)
+    colours: dict[str, int] = {}
+    for file in sorted(files, key=lambda file: -file.bytes):
+        if file.path not in colours and len(colours) < _COLOURS:
+            colours[file.path] = len(colours) + 1
+    used = _hosts_with_context(audit)
+    return render_page("context/report.html", audit=audit, used=used, colours=colours, widest=widest)
 
 
 def fix_text(fix: "Fix") -> str:
+    """Return the diff of each file that `--fix` changed, the bytes saved, and the files that it refused."""
     lines = [edit.diff for edit in fix.files]
-    lines += [f"{edit.path}: {edit.before:,} -> {edit.after:,} bytes" for edit in fix.files]
+    for edit in fix.files:
+        lines.append(f"{edit.path}: {edit.before:,} -> {edit.after:,} bytes")
     if fix.files:
-        if fix.saved_bytes >= 0:
-            verb = "Would save" if fix.dry_run else "Saved"
-        else:
-            verb = "Would add" if fix.dry_run else "Added"
-        lines.append(f"{verb} {count(abs(fix.saved_bytes), 'byte')} in {count(len(fix.files), 'file')}.")
-    lines += [f"Refused {path}: it has uncommitted changes. Commit it, then run this again." for path in fix.refused]
+        lines.append(f"{_verb(fix)} {count(abs(fix.saved_bytes), 'byte')} in {count(len(fix.files), 'file')}.")
+    for path in fix.refused:
+        lines.append(f"Refused {path}: it has uncommitted changes. Commit it, then run this again.")
     return "\n".join(lines) or "Nothing to fix."
 
 
-def _used(audit: ContextAudit) -> dict[str, HostAudit]:
+def _verb(fix: "Fix") -> str:
+    if fix.saved_bytes >= 0:
+        return "Would save" if fix.dry_run else "Saved"
+    return "Would add" if fix.dry_run else "Added"
+
+
+def _repeat_line(repeat: Repeat) -> str:
+    return f"{repeat.bytes:,} bytes in {listing(repeat.paths, 3)} ({', '.join(repeat.hosts)}): {clip(repeat.text, 60)}"
+
+
+def _hosts_with_context(audit: ContextAudit) -> dict[str, HostAudit]:
     used = {}
     for name, host in audit.hosts.items():
         if host.eager or host.lazy or host.not_measured or host.problems:
@@ -81,7 +93,8 @@ def _host_lines(name: str, host: HostAudit, audit: ContextAudit) -> Iterator[str
         yield from table_lines(Table(title, (*figures, "file", "why"), rows))
     else:
         yield title
-    if rest := host.eager[_MOST_FILES:]:
+    rest = host.eager[_MOST_FILES:]
+    if rest:
         yield f"  and {sum(file.bytes for file in rest):,} bytes in {len(rest):,} more (--json lists all)"
     if host.lazy:
         yield f"  lazy: {count(host.lazy_bytes, 'byte')} in {count(len(host.lazy), 'file')}"
@@ -96,5 +109,8 @@ def _row(file: FileCost) -> tuple[str | int, ...]:
 
 
 def _capped(rows: list[str], most: int = _MOST_FINDINGS) -> list[str]:
-    rest = [f"and {len(rows) - most:,} more (--json lists all)"] if len(rows) > most else []
-    return [f"  {row}" for row in (*rows[:most], *rest)]
+    """Return the first `most` rows, indented, and a count of the rest."""
+    lines = [f"  {row}" for row in rows[:most]]
+    if len(rows) > most:
+        lines.append(f"  and {len(rows) - most:,} more (--json lists all)")
+    return lines

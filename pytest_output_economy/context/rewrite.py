@@ -1,11 +1,12 @@
 """Rewrites of one Markdown file that change how it is laid out, and none of its words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
 from .. import markdown
+from ..levers.inputs import line_end_of
 from ..markdown import Block
 from . import brackets
 
@@ -13,7 +14,7 @@ _BOM = "\ufeff"
 _PIPE = re.compile(r"(?<!\\)\|")
 _DASHES = re.compile(r"-{4,}")
 _LIST_ITEM = re.compile(r"[-+*]\s|\d+[.)]\s")
-_BOUND = re.compile(r"(?<![\w`])@|\]\((?!https?:)|^ {0,3}<|>$", re.MULTILINE)
+_TIED_TO_ITS_FILE = re.compile(r"(?<![\w`])@|\]\((?!https?:)|^ {0,3}<|>$", re.MULTILINE)
 _BLOCK_START = re.compile(rf"{_LIST_ITEM.pattern}|#+\s|[<>]|```|~~~")
 
 
@@ -29,21 +30,29 @@ class Paragraph:
 
 
 class FileDraft:
-    """A file being rewritten. An edit replaces lines, maybe by nothing, so that line numbers hold throughout."""
+    """A file being rewritten. A removed line becomes an empty string, so line numbers never change."""
 
     def __init__(self, text: str) -> None:
         bom = _BOM if text.startswith(_BOM) else ""
-        head, self._body = markdown.split_front_matter(text.removeprefix(_BOM))
-        self._head = bom + head
-        self._lines = markdown.lines_of(self._body)
-        self._newline = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
-        self._blocks = markdown.blocks(self._body)
-        with_html = markdown.blocks(self._body, html=True) if "<" in self._body else self._blocks
-        self._code = {n for block in (*self._blocks, *with_html) if block.kind in markdown.CODE for n in block.lines}
-        self._verbatim = self._code | {n for block in with_html if block.kind == "html_block" for n in block.lines}
-        self._prose = {n for block in markdown.prose(self._body) if not block.nested for n in block.lines}
-        self._filled = sum(not _is_blank(line) for line in self._lines)
-        self._sectioned = {n for _, span in brackets.spans(self._lines) for n in span}
+        front_matter, body = markdown.split_front_matter(text.removeprefix(_BOM))
+        self._head = bom + front_matter
+        self._lines = markdown.lines_of(body)
+        self._newline = line_end_of(text)
+        self._blocks = markdown.blocks(body)
+        with_html = self._blocks
+        if "<" in body:
+            with_html = markdown.blocks(body, html=True)
+        self._non_blank_count = sum(not _is_blank(line) for line in self._lines)
+        # The rest are sets of line numbers.
+        self._code = _line_numbers([*self._blocks, *with_html], markdown.CODE)
+        self._verbatim = self._code | _line_numbers(with_html, ["html_block"])
+        self._prose: set[int] = set()
+        for block in markdown.prose(body):
+            if not block.nested:
+                self._prose.update(block.lines)
+        self._in_sections: set[int] = set()
+        for _, span in brackets.spans(self._lines):
+            self._in_sections.update(span)
 
     @property
     def text(self) -> str:
@@ -51,7 +60,8 @@ class FileDraft:
 
     @property
     def has_sections(self) -> bool:
-        return bool(self._sectioned - self._code)
+        """Whether it has a `[NAME]` section outside code."""
+        return bool(self._in_sections - self._code)
 
     def paragraphs(self) -> Iterator[Paragraph]:
         """Yield the top-level paragraphs that could stand in for a copy, or be one."""
@@ -62,15 +72,15 @@ class FileDraft:
                 heading = block.text
             elif block.kind == "paragraph" and self._means_the_same_anywhere(before, block):
                 alone = before is not None and before.rank > 1 and (after is None or after.kind == "heading")
-                removable = not self._holds_a_place(before, after)
+                removable = not self._is_needed_by_next_block(before, after)
                 yield Paragraph(markdown.unwrapped(block.text), block.lines, heading, alone, removable)
 
     def remove(self, paragraph: Paragraph) -> bool:
-        """Remove a paragraph, unless it is the last thing in the file: a host skips an empty file for another."""
+        """Remove a paragraph and return True, unless that would empty the file: a host then loads another instead."""
         lines = paragraph.lines
-        if self._filled == len(lines):
+        if self._non_blank_count == len(lines):
             return False
-        self._filled -= len(lines)
+        self._non_blank_count -= len(lines)
         self._lines[lines.start : lines.stop] = [""] * len(lines)
         return True
 
@@ -90,37 +100,49 @@ class FileDraft:
                 after_blank = blank
 
     def unpad_tables(self) -> None:
+        """Take out the spaces and dashes that only line up the columns of tables."""
         for _, rows, _ in self._tables():
             for number in rows:
                 line = self._lines[number]
-                if not _has_pipe_in_code(line):
-                    self._lines[number] = _unpadded(_DASHES.sub("---", line) if number == rows[1] else line)
+                if _has_pipe_in_code(line):
+                    continue
+                if number == rows[1]:
+                    line = _DASHES.sub("---", line)
+                self._lines[number] = _unpadded(line)
 
     def bracket_tables(self) -> None:
         """Turn each table into `key=value|key=value` rows. One outside any section gets a section of its own."""
         names = {name for name, _ in brackets.spans(self._lines)}
         for table, rows, heading in self._tables():
-            lines = [self._lines[number] for number in rows]
-            converted = _bracket_rows(lines) if not table.nested and self._stands_clear(rows) else None
+            if table.nested or not self._stands_clear(rows):
+                continue
+            lines = self._lines[rows.start : rows.stop]
+            converted = _bracket_rows(lines)
             if converted is None:
                 continue
-            if rows.start not in self._sectioned:
+            if rows.start not in self._in_sections:
                 name = _fresh_name(heading, names)
                 converted = [f"[{name}]", *converted, f"[/{name}]"]
             ending = lines[-1][len(lines[-1].rstrip("\r\n")) :]
             self._lines[rows.start : rows.stop] = [self._newline.join(converted) + ending, *[""] * (len(rows) - 1)]
 
     def _tables(self) -> Iterator[tuple[Block, range, str]]:
-        """Yield each table, its rows and its heading. Markdown takes a closing tag below a table for one more row."""
+        """Yield each table, the line numbers of its rows, and the heading above it."""
         heading = ""
         for block in self._blocks:
             if block.kind == "heading":
                 heading = block.text
             elif block.kind == "table" and self._code.isdisjoint(block.lines):
-                stop = next((n for n in block.lines if "|" not in self._lines[n]), block.lines.stop)
-                rows = range(block.lines.start, stop)
+                rows = self._rows_of(block)
                 if len(rows) > 1 and self._verbatim.isdisjoint(rows):
                     yield block, rows, heading
+
+    def _rows_of(self, table: Block) -> range:
+        # Markdown takes a closing tag just below a table for one more row.
+        for number in table.lines:
+            if "|" not in self._lines[number]:
+                return range(table.lines.start, number)
+        return table.lines
 
     def _stands_clear(self, rows: range) -> bool:
         """Whether plain lines can replace a table without running into a list above it, or code below."""
@@ -130,14 +152,14 @@ class FileDraft:
         return is_clear_above and (_is_blank(below) or brackets.is_tag(below))
 
     def _means_the_same_anywhere(self, before: Block | None, block: Block) -> bool:
-        if _leads_in(block) or (before and _leads_in(before)):
+        if _ends_with_colon(block) or (before and _ends_with_colon(before)):
             return False
-        if not self._verbatim.isdisjoint(block.lines) or not self._sectioned.isdisjoint(block.lines):
+        if not self._verbatim.isdisjoint(block.lines) or not self._in_sections.isdisjoint(block.lines):
             return False
         # An import or a relative link leads elsewhere from another folder, and a tag has a partner.
-        return not _BOUND.search(block.text)
+        return not _TIED_TO_ITS_FILE.search(block.text)
 
-    def _holds_a_place(self, before: Block | None, after: Block | None) -> bool:
+    def _is_needed_by_next_block(self, before: Block | None, after: Block | None) -> bool:
         """Whether the block after a paragraph needs it: as a caption, or to stay apart from what comes before."""
         if after is None:
             return False
@@ -150,7 +172,15 @@ class FileDraft:
         return _is_blank(self._lines[number]) and number not in self._verbatim
 
 
-def _leads_in(block: Block) -> bool:
+def _line_numbers(blocks: Iterable[Block], kinds: Container[str]) -> set[int]:
+    numbers: set[int] = set()
+    for block in blocks:
+        if block.kind in kinds:
+            numbers.update(block.lines)
+    return numbers
+
+
+def _ends_with_colon(block: Block) -> bool:
     return block.text.rstrip("*_ ").endswith((":", "\uff1a"))
 
 
@@ -159,8 +189,9 @@ def _is_blank(line: str) -> bool:
 
 
 def _has_pipe_in_code(line: str) -> bool:
-    code = (span.content for span in markdown.spans(line) if span.type == "code_inline") if "`" in line else ()
-    return any(map(_PIPE.search, code))
+    if "`" not in line:
+        return False
+    return any(span.type == "code_inline" and _PIPE.search(span.content) for span in markdown.spans(line))
 
 
 def _unpadded(line: str) -> str:
@@ -175,29 +206,43 @@ def _unpadded_cell(cell: str) -> str:
     content = cell.strip(" \t")
     if not content:
         return cell[:1]
-    return " " * (cell[0] in " \t") + content + " " * (cell[-1] in " \t")
+    if cell[0] in " \t":
+        content = " " + content
+    if cell[-1] in " \t":
+        content += " "
+    return content
 
 
 def _cells(line: str) -> list[str]:
     cells = [cell.strip(" \t") for cell in _PIPE.split(line.strip(" \t\r\n"))]
-    return cells[not cells[0] : len(cells) - (not cells[-1])]
+    # A pipe at either end of the row is a border, with no cell beyond it.
+    if not cells[0]:
+        del cells[0]
+    if cells and not cells[-1]:
+        del cells[-1]
+    return cells
 
 
 def _bracket_rows(lines: list[str]) -> list[str] | None:
-    """Return a table's rows, or None for one that bracket rows cannot say exactly."""
+    """Return a table's lines as `key=value|key=value` rows, or None if that would change their meaning."""
     keys, _, *rows = map(_cells, lines)
-    if not rows or not all(keys) or any("=" in key for key in keys) or any(len(row) != len(keys) for row in rows):
+    if not rows or not all(keys) or "=" in "".join(keys):
         return None
-    if any(_has_pipe_in_code(line) or markdown.imports(" ".join(_cells(line))) for line in lines):
-        return None
-    if _BLOCK_START.match(keys[0]) or any(cell.endswith("\\") for row in rows for cell in row):
-        return None
-    return ["|".join(f"{key}={value}" for key, value in zip(keys, row, strict=True)) for row in rows]
+    for line in lines:
+        if _has_pipe_in_code(line) or markdown.imports(" ".join(_cells(line))):
+            return None
+    converted = []
+    for row in rows:
+        if len(row) != len(keys) or _BLOCK_START.match(keys[0]) or any(cell.endswith("\\") for cell in row):
+            return None
+        converted.append("|".join(f"{key}={value}" for key, value in zip(keys, row, strict=True)))
+    return converted
 
 
 def _fresh_name(heading: str, taken: set[str]) -> str:
     stem = "_".join(re.findall(r"\w+", heading.upper())) or "TABLE"
-    name, number = stem, 1
+    name = stem
+    number = 1
     while name in taken:
         number += 1
         name = f"{stem}_{number}"
