@@ -18,6 +18,7 @@ _PROBE_COLUMNS = ("probe", "run", "bytes", "p50", "p95", "target p95", "failed",
 
 
 def tables(items: list[Any]) -> list[Table]:
+    """Return the tables of one run, from the JSON `items` in which its signals were recorded."""
     return compared({"": read_signals(items)})
 
 
@@ -42,7 +43,7 @@ def compared(runs: Mapping[str, Sequence[Signal]]) -> list[Table]:
 
 
 def _quiz_rows(quiz: QuizResult, label: str) -> Iterator[Cells]:
-    start = (quiz.name, label, _NONE if quiz.bytes is None else quiz.bytes)
+    start = (quiz.name, label, _bytes_cell(quiz.bytes))
     if not quiz.scores:
         yield *start, _NONE, "unavailable", "", _NONE, _NONE, quiz.why
     for score in quiz.scores:
@@ -52,38 +53,51 @@ def _quiz_rows(quiz: QuizResult, label: str) -> Iterator[Cells]:
 def _score_cells(score: Score) -> Cells:
     if not score.answered:
         return "unavailable", "", _NONE, _NONE, score.why
-    interval = "{:.0%} to {:.0%}".format(*score.interval) if score.interval else ""
+    interval = note = ""
+    if score.interval:
+        low, high = score.interval
+        interval = f"{low:.0%} to {high:.0%}"
     if score.unavailable:
         note = f"{score.unavailable:,} more unavailable: {score.why}"
-    else:
-        note = score.miss and f"replied: {clip(score.miss, _MISS_WIDTH)}"
+    elif score.miss:
+        note = f"replied: {clip(score.miss, _MISS_WIDTH)}"
     return f"{score.passed}/{score.answered}", interval, score.observed, score.wrong, note
 
 
 def _probe_row(probe: ProbeResult, label: str) -> Cells:
-    target = "" if probe.target_p95 is None else _duration(probe.target_p95)
-    if probe.target_p95 is not None and probe.p95 is not None:
-        target += ", met" if probe.p95 <= probe.target_p95 else ", missed"
-    failed = sum(probe.failures.values())
+    failed = _NONE
+    if probe.runs:
+        failures = sum(probe.failures.values())
+        failed = f"{failures}/{probe.runs} ({100 * failures / probe.runs:.3g}%)"
     identities = [f"{number:,} x {identity}" for identity, number in probe.failures.items()]
     if len(identities) > _MOST_IDENTITIES:
         identities[_MOST_IDENTITIES:] = [f"{len(identities) - _MOST_IDENTITIES:,} more kinds"]
-    return (
-        probe.name,
-        label,
-        _NONE if probe.bytes is None else probe.bytes,
-        _duration(probe.p50),
-        _duration(probe.p95),
-        target,
-        f"{failed}/{probe.runs} ({100 * failed / probe.runs:.3g}%)" if probe.runs else _NONE,
-        probe.why or "; ".join(identities),
-    )
+    note = probe.why or "; ".join(identities)
+    size = _bytes_cell(probe.bytes)
+    return probe.name, label, size, _duration(probe.p50), _duration(probe.p95), _target_cell(probe), failed, note
+
+
+def _bytes_cell(size: int | None) -> str | int:
+    return _NONE if size is None else size
+
+
+def _target_cell(probe: ProbeResult) -> str:
+    if probe.target_p95 is None:
+        return ""
+    target = _duration(probe.target_p95)
+    if probe.p95 is None:
+        return target
+    if probe.p95 <= probe.target_p95:
+        return f"{target}, met"
+    return f"{target}, missed"
 
 
 def _duration(seconds: float | None) -> str:
     if seconds is None:
         return "unavailable"
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.2f} s"
+    if seconds < 0.9995:  # Anything longer would round to 1,000 ms.
+        return f"{seconds * 1000:.3g} ms"
+    return f"{seconds:,.2f} s"
 
 
 def _prompt(quiz: QuizResult) -> Table:
@@ -93,8 +107,8 @@ def _prompt(quiz: QuizResult) -> Table:
 
 def _by_name(rows: list[Cells]) -> tuple[Cells, ...]:
     """Bring the rows of one signal together, and keep the signals in the order in which they ran."""
-    places = {name: place for place, name in enumerate(dict.fromkeys(row[0] for row in rows))}
-    return tuple(sorted(rows, key=lambda row: places[row[0]]))
+    names = list(dict.fromkeys(row[0] for row in rows))
+    return tuple(sorted(rows, key=lambda row: names.index(row[0])))
 
 
 def _trimmed(table: Table, several_runs: bool) -> Table:
@@ -105,5 +119,7 @@ def _trimmed(table: Table, several_runs: bool) -> Table:
             continue
         if column == "run" or any(row[index] != "" for row in table.rows):
             kept.append(index)
-    rows = tuple(tuple(row[index] for index in kept) for row in table.rows)
-    return replace(table, columns=tuple(table.columns[index] for index in kept), rows=rows)
+    rows = []
+    for row in table.rows:
+        rows.append(tuple(row[index] for index in kept))
+    return replace(table, columns=tuple(table.columns[index] for index in kept), rows=tuple(rows))
