@@ -52,17 +52,21 @@ class Spend(msgspec.Struct):
 
     @classmethod
     def of_calls(cls, calls: Iterable[Call]) -> "Spend":
-        spend = cls(*map(sum, zip(*map(_FIGURES, calls), strict=True)))
+        """Add up the tokens of `calls`, with no cost."""
+        columns = zip(*map(_FIGURES, calls), strict=True)
+        spend = cls(*map(sum, columns))
         spend.total = spend.input + spend.cache_write + spend.cache_read + spend.output + spend.unsplit
         return spend
 
     @classmethod
     def of_spends(cls, spends: Sequence["Spend"]) -> Self:
+        """Add up `spends`. The cost is the sum of those that are known."""
         if not spends:
             return cls()
         *counts, costs = zip(*map(msgspec.structs.astuple, spends), strict=True)
         spend = cls(*map(sum, counts))
-        if known := [cost for cost in costs if cost is not None]:
+        known = [cost for cost in costs if cost is not None]
+        if known:
             spend.cost_usd = round(sum(known), 8)
         return spend
 
@@ -95,7 +99,9 @@ class Pricer:
         self._bills: dict[SessionPart, Bill] = {}
 
     def bill(self, part: SessionPart) -> Bill:
-        if (bill := self._bills.get(part)) and bill.packed is part.packed:
+        """Return the bill of one `part`. It is worked out again only if the part's calls have changed."""
+        bill = self._bills.get(part)
+        if bill and bill.packed is part.packed:
             return bill
         calls = part.unpack()
         main = () if part.session.subagent else filterfalse(attrgetter("thread"), calls)
@@ -125,7 +131,8 @@ class Pricer:
     def _items(self, calls: list[Call]) -> Iterator[Item]:
         """The calls are of one model, speed, region and day."""
         first = calls[0]
-        label, day = first.model or "unrecorded", date_of(first.time)
+        day = date_of(first.time)
+        label = first.model or "unrecorded"
         if first.speed:
             label += f" ({first.speed})"
         recorded = [call for call in calls if call.cost_usd is not None]
@@ -141,7 +148,8 @@ class Pricer:
                 yield Item(label, day, spend, {})
                 continue
             costs = costs_of(spend, spend.calls, _with_premium(rate, first))
-            spend.unpriced, spend.cost_usd = spend.unsplit, sum(costs)
+            spend.unpriced = spend.unsplit
+            spend.cost_usd = sum(costs)
             if rate.is_minimum:
                 spend.underpriced = spend.total
             yield Item(label, day, spend, dict(zip(CATEGORIES, costs, strict=False)))
@@ -188,7 +196,10 @@ def _moment(call: Call) -> float:
 
 
 def costs_of(tokens: Spend | Call, requests: int, rate: Rate) -> tuple[float, float, float, float]:
-    """Return the dollars for uncached input, cache writes, cache reads and output."""
+    """Return the dollars for uncached input, cache writes, cache reads and output, of `tokens` at a `rate`.
+
+    `requests` is how many requests they were spread over, since some models also charge for each.
+    """
     short_lived = tokens.cache_write - tokens.cache_write_1h
     return (
         tokens.input * rate.input + requests * rate.request,

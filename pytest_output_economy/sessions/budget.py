@@ -31,7 +31,10 @@ class Simulation:
 
 @dataclass(frozen=True)
 class Budget:
-    """In tokens of every kind, cached ones included. With too few closers, nothing is prescribed or simulated."""
+    """Sizes are in tokens of every kind, cached ones included.
+
+    A closer is a session that finished some work. With too few closers, nothing is prescribed or simulated.
+    """
 
     scope: Coverage
     ceiling: int | None
@@ -59,12 +62,20 @@ class Budget:
 def size_budget(
     history: History, overheads: Overheads, ceiling: int | None = None, wrap_up: int | None = None
 ) -> Budget:
-    """`ceiling` and `wrap_up` are the budget in force. Without either, it is the one that history records."""
+    """Prescribe a budget from `history` and the `overheads` that were measured on it.
+
+    `ceiling` and `wrap_up` are the budget in force. Without either, it is the one that history records.
+    """
     outcomes = [outcome for outcome in map(outcome_of, history) if outcome.tokens or outcome.closed]
     closers = [each.tokens for each in outcomes if each.closed]
-    typical = ceil(median(closers)) if closers else None
-    in_force = _recorded(outcomes) if ceiling is None and wrap_up is None else InForce(ceiling, wrap_up)
-    finishing = finishing_cost(outcomes) or (assumed_finishing_cost(typical) if typical is not None else None)
+    in_force = InForce(ceiling, wrap_up)
+    if ceiling is None and wrap_up is None:
+        in_force = _recorded(outcomes)
+    finishing = finishing_cost(outcomes)
+    typical = None
+    if closers:
+        typical = ceil(median(closers))
+        finishing = finishing or assumed_finishing_cost(typical)
 
     findings = sizing_findings(outcomes, in_force, typical, finishing)
     prescription = simulation = None
@@ -104,6 +115,11 @@ def _ending(outcome: SessionOutcome) -> str:
 
 def _recorded(outcomes: Sequence[SessionOutcome]) -> InForce:
     """Return the latest ceiling, and where the notice typically came under it."""
-    ceiling = next((each.ceiling for each in reversed(outcomes) if each.ceiling), None)
+    ceiling = None
+    for each in outcomes:
+        if each.ceiling:
+            ceiling = each.ceiling
     notices = [each.nudged_at for each in outcomes if each.nudged_at is not None and each.ceiling == ceiling]
-    return InForce(ceiling, ceil(median(notices)) if notices else None)
+    if not notices:
+        return InForce(ceiling, None)
+    return InForce(ceiling, ceil(median(notices)))

@@ -29,7 +29,7 @@ class Comparison(Struct, frozen=True):
     cost_interval: tuple[float, float] | None
 
 
-class _SavedSign(Struct):
+class _AccountKeys(Struct):
     totals: Raw
     per_unit: Raw
 
@@ -40,7 +40,7 @@ def saved_account(path: Path) -> Account | None:
         if not path.is_file() or path.stat().st_size > MAX_DOCUMENT_BYTES:
             return None
         document = document_at(path)
-        msgspec.json.decode(document, type=_SavedSign)
+        msgspec.json.decode(document, type=_AccountKeys)
     except (OSError, ValueError, RecursionError):
         return None  # Reading it as a transcript gives the error.
     try:
@@ -59,7 +59,8 @@ def compare(this: Account, against: Account) -> Comparison:
             missing.append(f"{side} closed no work")
         elif not each.per_unit.complete:
             missing.append(f"{side} has tokens with no price")
-    now, before = this.per_unit, against.per_unit
+    now = this.per_unit
+    before = against.per_unit
     tokens_change = _change(now.tokens, before.tokens)
     cost_change = None if missing else _change(now.cost_usd, before.cost_usd)
     tokens_interval = _interval(tokens_change, _spending(this, "total"), _spending(against, "total"))
@@ -74,8 +75,11 @@ def _change(now: float | None, before: float | None) -> float | None:
 
 
 def _spending(account: Account, figure: str) -> Spending:
-    counted = [session for session in account.by_session.values() if session.total or session.cost_usd]
-    return [(getattr(session, figure) or 0, session.closed) for session in counted]
+    spending = []
+    for session in account.by_session.values():
+        if session.total or session.cost_usd:
+            spending.append((getattr(session, figure) or 0, session.closed))
+    return spending
 
 
 def _interval(change: float | None, now: Spending, before: Spending) -> tuple[float, float] | None:

@@ -14,6 +14,8 @@ _NOTABLE_SAVING = 0.05
 # A harness checks between turns, so a session stops near its ceiling and seldom on it.
 _AT_CEILING = 0.95
 
+BudgetSeverity = Literal["error", "warning"]
+
 
 @dataclass(frozen=True)
 class BudgetFinding:
@@ -21,7 +23,7 @@ class BudgetFinding:
 
     code: str
     message: str
-    severity: Literal["error", "warning"] = "error"
+    severity: BudgetSeverity = "error"
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,26 @@ class InForce:
 def sizing_findings(
     outcomes: Sequence[SessionOutcome], in_force: InForce, typical_closer: int | None, finishing: Cost | None
 ) -> list[BudgetFinding]:
+    """Return what the sessions' `outcomes` say against the budget `in_force`, errors first.
+
+    `typical_closer` is the median tokens of the sessions that closed work, and `finishing` is what it costs to wrap
+    up. Each is None where history does not show it.
+    """
     closers = sorted(each.tokens for each in outcomes if each.closed)
-    findings = [*_delivery(outcomes, in_force), *_kills(outcomes), *_cut_short(outcomes)]
+    findings: list[BudgetFinding] = []
+    if typical_closer is not None:
+        findings += _fit(in_force, typical_closer, len(closers))
     if outcomes and not closers:
         message = (
             f"none of {len(outcomes):,} sessions closed work. If a commit is not how it closes, set sessions.closes."
         )
-        findings.insert(
-            0, BudgetFinding("no-closers", message, "error" if len(outcomes) >= FEWEST_CLOSERS else "warning")
-        )
-    if typical_closer is not None:
-        findings = [*_fit(in_force, typical_closer, len(closers)), *findings]
+        findings.append(BudgetFinding("no-closers", message, _error_if(len(outcomes) >= FEWEST_CLOSERS)))
+    findings += _delivery(outcomes, in_force)
+    findings += _kills(outcomes)
+    findings += _cut_short(outcomes)
     if finishing:
-        findings += [*_reserve(in_force, finishing), *_outlier(closers, finishing)]
+        findings += _reserve(in_force, finishing)
+        findings += _outlier(closers, finishing)
     return sorted(findings, key=lambda finding: finding.severity)
 
 
@@ -67,8 +76,12 @@ def cheaper_ceiling(replays: Sequence[Replay], prescribed: int) -> Iterator[Budg
         yield BudgetFinding("lower-ceiling-cheaper", message, "warning")
 
 
+def _error_if(is_certain: bool) -> BudgetSeverity:
+    return "error" if is_certain else "warning"
+
+
 def _fit(in_force: InForce, typical: int, closers: int) -> Iterator[BudgetFinding]:
-    severity: Literal["error", "warning"] = "error" if closers >= FEWEST_CLOSERS else "warning"
+    severity = _error_if(closers >= FEWEST_CLOSERS)
     need = f"the {typical:,} tokens that the typical closer spends"
     if in_force.ceiling is not None and in_force.ceiling < typical:
         message = f"the ceiling of {in_force.ceiling:,} is below {need}, so most work needs a restart. Raise it."
@@ -91,17 +104,18 @@ def _reserve(in_force: InForce, finishing: Cost) -> Iterator[BudgetFinding]:
             f"Leave {2 * finishing.tokens:,}."
         )
         # A prescribed reserve must not start to fail as soon as the median drifts.
-        yield BudgetFinding("reserve-too-thin", message, "error" if room < finishing.tokens else "warning")
+        yield BudgetFinding("reserve-too-thin", message, _error_if(room < finishing.tokens))
 
 
 def _delivery(outcomes: Sequence[SessionOutcome], in_force: InForce) -> Iterator[BudgetFinding]:
     due = [each for each in outcomes if each.shows_notices and _was_due_a_notice(each, in_force.wrap_up)]
-    # Sessions that the notice saved must not hide those that died for want of one.
-    for group, kind in ((due, "sessions"), ([each for each in due if each.ended == "killed"], "killed sessions")):
+    # The killed sessions are also judged alone, or those that did get a notice could hide them.
+    due_and_killed = [each for each in due if each.ended == "killed"]
+    for group, kind in ((due, "sessions"), (due_and_killed, "killed sessions")):
         missed = sum(each.nudged_at is None for each in group)
         if 2 * missed > len(group):
             message = f"{missed:,} of the {len(group):,} {kind} that were due a notice got none. Check what sends it."
-            yield BudgetFinding("notice-never-delivered", message, "error" if missed >= FEWEST_NUDGED else "warning")
+            yield BudgetFinding("notice-never-delivered", message, _error_if(missed >= FEWEST_NUDGED))
             break
     nudged = [each for each in outcomes if each.nudged_at is not None and each.ended]
     killed = sum(each.ended == "killed" for each in nudged)
@@ -110,7 +124,7 @@ def _delivery(outcomes: Sequence[SessionOutcome], in_force: InForce) -> Iterator
             f"{killed:,} of {len(nudged):,} nudged sessions ran on until they were killed. "
             "Tell the agent what the notice means: output-economy budget --prompt"
         )
-        yield BudgetFinding("notice-ignored", message, "error" if len(nudged) >= FEWEST_NUDGED else "warning")
+        yield BudgetFinding("notice-ignored", message, _error_if(len(nudged) >= FEWEST_NUDGED))
 
 
 def _was_due_a_notice(outcome: SessionOutcome, wrap_up: int | None) -> bool:
@@ -137,7 +151,8 @@ def _cut_short(outcomes: Sequence[SessionOutcome]) -> Iterator[BudgetFinding]:
         # Kills that bunch at the top of the range give away a ceiling that nobody recorded.
         top = max((each.tokens for each in outcomes), default=0)
         bunched = [top for each in outcomes if each.ended == "killed" and each.tokens >= _AT_CEILING * top]
-        stopped = bunched if len(bunched) >= FEWEST_NUDGED else []
+        if len(bunched) >= FEWEST_NUDGED:
+            stopped = bunched
     if stopped:
         message = (
             f"an earlier ceiling of about {max(stopped):,} stopped {len(stopped):,} of the sessions, so history cannot "
@@ -147,9 +162,9 @@ def _cut_short(outcomes: Sequence[SessionOutcome]) -> Iterator[BudgetFinding]:
 
 
 def _died_at_ceiling(outcome: SessionOutcome) -> bool:
-    return (
-        outcome.ended == "killed" and bool(outcome.ceiling) and outcome.tokens >= _AT_CEILING * (outcome.ceiling or 0)
-    )
+    if outcome.ended != "killed" or not outcome.ceiling:
+        return False
+    return outcome.tokens >= _AT_CEILING * outcome.ceiling
 
 
 def _outlier(closers: Sequence[int], finishing: Cost) -> Iterator[BudgetFinding]:

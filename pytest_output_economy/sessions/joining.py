@@ -27,9 +27,13 @@ class Joiner:
         self.orphans = 0
 
     def add(self, part: SessionPart) -> None:
-        hashes = tuple(map(hash, [part.session.id] if part.keys_are_local else part.unpack_keys()))
+        """Take a `part`, and note which of its calls another part may also have."""
+        keys = [part.session.id] if part.keys_are_local else part.unpack_keys()
+        hashes = tuple(map(hash, keys))
         distinct = set(hashes)
-        repeated = self._seen & distinct if len(distinct) == len(hashes) else distinct
+        repeated = self._seen & distinct
+        if len(distinct) < len(hashes):
+            repeated = distinct  # The part repeats its own calls.
         part.is_copy = len(repeated) > len(hashes) / 2 or bool(part.session.parent)
         self._shared |= repeated
         self._seen |= distinct
@@ -38,21 +42,25 @@ class Joiner:
 
     def groups(self) -> list[list[SessionPart]]:
         """Return the parts of each session, oldest first."""
-        overlapping = [
-            part for part, hashes in zip(self._parts, self._hashes, strict=True) if not self._shared.isdisjoint(hashes)
-        ]
-        self._seen, self._hashes = set(), []
+        overlapping = []
+        for part, hashes in zip(self._parts, self._hashes, strict=True):
+            if not self._shared.isdisjoint(hashes):
+                overlapping.append(part)
+        self._seen.clear()
+        self._hashes.clear()
         parts = sorted(self._parts, key=_age)
         self._drop_replays(parts)
         self._drop_copies(sorted(overlapping, key=_age))
-        employers = {part.session.id: part.session.parent for part in parts if part.session.subagent}
+        parent_of_subagent = {part.session.id: part.session.parent for part in parts if part.session.subagent}
         groups: dict[str, list[SessionPart]] = {}
         for part in parts:
-            groups.setdefault(_top(part.session.id, employers), []).append(part)
+            groups.setdefault(_root_session(part.session.id, parent_of_subagent), []).append(part)
         return [group for group in groups.values() if any(part.size for part in group)]
 
     def _drop_replays(self, parts: Sequence[SessionPart]) -> None:
-        by_id, forks = defaultdict[str, list[SessionPart]](list), defaultdict[str, list[SessionPart]](list)
+        """Drop the calls at the start of each fork that replay those of its parent."""
+        by_id: dict[str, list[SessionPart]] = defaultdict(list)
+        forks: dict[str, list[SessionPart]] = defaultdict(list)
         for part in parts:
             by_id[part.session.id].append(part)
             if part.session.parent and part.session.parent != part.session.id:
@@ -66,11 +74,12 @@ class Joiner:
                 lengths[child] = len(list(takewhile(replayed.__contains__, keys)))
                 if not by_id[parent]:
                     # The eldest fork stands in for a parent that was not read.
-                    self.orphans += not replayed and not child.session.subagent
+                    if not replayed and not child.session.subagent:
+                        self.orphans += 1
                     replayed.update(keys)
         for child, length in lengths.items():
             calls = child.unpack()
-            self._leave(child, calls, calls[length:])
+            self._keep_only(child, calls, calls[length:])
 
     def _drop_copies(self, parts: Sequence[SessionPart]) -> None:
         """Leave each call with the oldest part that has it, completed from its copies."""
@@ -84,9 +93,9 @@ class Joiner:
                 elif original != call:
                     _complete(original, call)
         for part, calls in own.items():
-            self._leave(part, part.unpack(), calls)
+            self._keep_only(part, part.unpack(), calls)
 
-    def _leave(self, part: SessionPart, calls: list[Call], kept: list[Call]) -> None:
+    def _keep_only(self, part: SessionPart, calls: list[Call], kept: list[Call]) -> None:
         """Leave a part with only the `kept` ones of its `calls`."""
         self.repeats += len(calls) - len(kept)
         if kept and kept[0].key != calls[0].key and kept[0].thread == calls[0].thread:
@@ -103,11 +112,11 @@ def _own_keys(part: SessionPart) -> list[str]:
     return [key.removeprefix(part.session.id) for key in part.unpack_keys()]
 
 
-def _top(session_id: str, employers: dict[str, str]) -> str:
+def _root_session(session_id: str, parent_of_subagent: dict[str, str]) -> str:
     visited = set()
-    while session_id in employers and session_id not in visited:
+    while session_id in parent_of_subagent and session_id not in visited:
         visited.add(session_id)
-        session_id = employers[session_id]
+        session_id = parent_of_subagent[session_id]
     return session_id
 
 
@@ -116,12 +125,14 @@ def _complete(call: Call, copy: Call) -> None:
     if (copy.output, copy.tokens) > (call.output, call.tokens):
         for figure in ("input", "cache_write", "cache_read", "output", "cache_write_1h", "reasoning", "unsplit"):
             setattr(call, figure, getattr(copy, figure))
-        call.context, call.cost_usd = copy.context, copy.cost_usd
+        call.context = copy.context
+        call.cost_usd = copy.cost_usd
     call.closed = max(call.closed, copy.closed)
     call.said = max(call.said, copy.said)
     call.edited |= copy.edited
     call.compacted |= copy.compacted
-    call.thread = copy.thread and call.thread
+    if not copy.thread:
+        call.thread = ""  # A call that any file has in the main conversation belongs there.
     if copy.tools:
         tools = {use.id: use for use in call.tools}
         for use in copy.tools:

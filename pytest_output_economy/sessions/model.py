@@ -98,7 +98,9 @@ class Call(Struct, array_like=True, omit_defaults=True, gc=False):
         if read + written > prompt:
             read = min(read, prompt)
             written = prompt - read
-        self.input, self.cache_read, self.cache_write = prompt - read - written, read, written
+        self.input = prompt - read - written
+        self.cache_read = read
+        self.cache_write = written
 
 
 class Session(Struct, array_like=True):

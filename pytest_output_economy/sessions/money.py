@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
-from operator import sub
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -55,7 +54,7 @@ class Account(Struct, frozen=True):
     credits: Credits
     #: The tokens of each model that has no price.
     unpriced_models: dict[str, int]
-    #: None without the extra.
+    #: The kind of prices. It is None if the price list is not installed.
     prices: str | None
     #: Claude Code does not always write a response's final count.
     output_is_lower_bound: bool
@@ -64,9 +63,13 @@ class Account(Struct, frozen=True):
 
 
 def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Account:
-    """`pricer` is one that has seen some of the history's parts already."""
+    """Return what the sessions of `history` spent. `rates` turn their time and tokens into credits.
+
+    Pass a `pricer` that has already priced some of the history, so that the work is not done twice.
+    """
     pricer = pricer or Pricer()
-    by_model, by_day = defaultdict[str, list[Spend]](list), defaultdict[str, list[Spend]](list)
+    by_model: dict[str, list[Spend]] = defaultdict(list)
+    by_day: dict[str, list[Spend]] = defaultdict(list)
     by_session = {}
     costs: dict[str, float] = defaultdict(float)
     for parts in history.groups:
@@ -88,10 +91,7 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
         by_model=dict(sorted(models.items(), key=_dearest_first)),
         by_day={day: Spend.of_spends(by_day[day]) for day in sorted(by_day)},
         by_session=dict(sorted(by_session.items(), key=_dearest_first)),
-        by_category={
-            name: Category(getattr(totals, name), round(costs[name], 8) if name in costs else None)
-            for name in CATEGORIES
-        },
+        by_category=_by_category(totals, costs),
         per_unit=_per_unit(totals, uncounted),
         credits=_credits(totals, list(by_session.values()), rates),
         unpriced_models={name: spend.unpriced for name, spend in models.items() if spend.unpriced},
@@ -101,29 +101,52 @@ def account(history: History, rates: Rates, pricer: Pricer | None = None) -> Acc
     )
 
 
+def _by_category(totals: Spend, costs: dict[str, float]) -> dict[str, Category]:
+    categories = {}
+    for name in CATEGORIES:
+        cost = round(costs[name], 8) if name in costs else None
+        categories[name] = Category(getattr(totals, name), cost)
+    return categories
+
+
 def _session_spend(bills: Sequence[Bill], rates: Rates) -> SessionSpend:
-    spend = SessionSpend.of_spends([item.spend for bill in bills for item in bill.items])
+    spends = []
+    times: list[float] = []
+    for bill in bills:
+        spends += [item.spend for item in bill.items]
+        times += bill.times
+    spend = SessionSpend.of_spends(spends)
     spend.peak_context = max(bill.peak_context for bill in bills) or None
-    times = sorted(chain.from_iterable(bill.times for bill in bills))
     if times and not spend.unsplit:
-        idle = rates.idle_minutes * 60
-        spend.active_minutes = round(sum([gap for gap in map(sub, times[1:], times) if gap <= idle]) / 60, 3)
+        spend.active_minutes = _active_minutes(times, rates.idle_minutes)
     return spend
 
 
+def _active_minutes(times: list[float], idle_minutes: float) -> float:
+    """Add up the gaps between calls, apart from those longer than `idle_minutes`."""
+    longest_gap = idle_minutes * 60
+    seconds = 0.0
+    for earlier, later in pairwise(sorted(times)):
+        gap = later - earlier
+        if gap <= longest_gap:
+            seconds += gap
+    return round(seconds / 60, 3)
+
+
 def _dearest_first(item: tuple[str, Spend]) -> tuple[float, int]:
-    return -(item[1].cost_usd or 0), -item[1].total
+    _, spend = item
+    return -(spend.cost_usd or 0), -spend.total
 
 
 def _per_unit(totals: Spend, uncounted: Sequence[Spend]) -> PerUnit:
     """Work that an `uncounted` session closed was not free, so it is left out."""
-    units, cost = totals.closed - sum(spend.closed for spend in uncounted), totals.cost_usd
-    return PerUnit(
-        closed=units,
-        tokens=round(totals.total / units) if units else None,
-        cost_usd=round(cost / units, 8) if units and cost is not None else None,
-        complete=cost is not None and totals.is_complete,
-    )
+    units = totals.closed - sum(spend.closed for spend in uncounted)
+    tokens = cost = None
+    if units:
+        tokens = round(totals.total / units)
+        if totals.cost_usd is not None:
+            cost = round(totals.cost_usd / units, 8)
+    return PerUnit(units, tokens, cost, complete=totals.cost_usd is not None and totals.is_complete)
 
 
 def _credits(totals: Spend, sessions: Sequence[SessionSpend], rates: Rates) -> Credits:

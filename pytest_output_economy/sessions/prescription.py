@@ -37,15 +37,19 @@ class Replay:
 
 
 def finishing_cost(outcomes: Sequence[SessionOutcome]) -> Cost | None:
-    after_notice = (
-        each.tokens - each.nudged_at for each in outcomes if each.nudged_at is not None and each.ended == "clean"
-    )
-    return _typical(after_notice, "the spend after the notice") or _typical(
-        (each.edit_to_commit for each in outcomes), "the spend from the last edit to the commit"
-    )
+    """Return what a session typically spends to wrap up, or None if none of the `outcomes` shows it."""
+    after_notice = []
+    for each in outcomes:
+        if each.nudged_at is not None and each.ended == "clean":
+            after_notice.append(each.tokens - each.nudged_at)
+    cost = _typical(after_notice, "the spend after the notice")
+    if cost:
+        return cost
+    return _typical([each.edit_to_commit for each in outcomes], "the spend from the last edit to the commit")
 
 
 def assumed_finishing_cost(typical_closer: int) -> Cost:
+    """Guess the cost of finishing from `typical_closer`, the median tokens of the sessions that closed work."""
     return Cost(ceil(typical_closer / 10), "a tenth of the typical closer", sessions=0)
 
 
@@ -59,13 +63,18 @@ def start_up_cost(outcomes: Sequence[SessionOutcome]) -> Cost:
 
 
 def prescribe(largest_closer: int, finishing: Cost) -> Prescription:
-    # The next figure of three digits, so that it is as easy to read, and as tight, at any scale.
+    """Put the notice just above the largest session that finished its work, and leave twice the cost of finishing."""
+    # Round up to three significant digits, which are easy to read at any scale.
     step = 10 ** max(len(str(largest_closer)) - 3, 0)
     wrap_up = (largest_closer // step + 1) * step
     return Prescription(wrap_up, 2 * finishing.tokens, wrap_up + 2 * finishing.tokens)
 
 
 def simulate(outcomes: Sequence[SessionOutcome], start_up: int, prescribed: int, in_force: int | None) -> list[Replay]:
+    """Replay the sessions under a range of ceilings around the `prescribed` one, and under the one `in_force`.
+
+    `start_up` is the tokens that each restart costs.
+    """
     ceilings = {ceil(prescribed * share) for share in _SIMULATED_SHARES} | {in_force or prescribed}
     return [_replay(outcomes, start_up, ceiling) for ceiling in sorted(ceilings)]
 
@@ -87,4 +96,6 @@ def _replay(outcomes: Sequence[SessionOutcome], start_up: int, ceiling: int) -> 
 
 def _typical(figures: Iterable[int | None], basis: str) -> Cost | None:
     measured = [figure for figure in figures if figure is not None and figure > 0]
-    return Cost(ceil(median(measured)), basis, len(measured)) if measured else None
+    if not measured:
+        return None
+    return Cost(ceil(median(measured)), basis, len(measured))

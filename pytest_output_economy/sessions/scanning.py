@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -17,6 +18,9 @@ from . import readers
 from .parts import SessionPart
 from .readers.rows import SkippedRows
 from .tools import Options
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 BYTES_PER_PROCESS = 16 * 2**20
 _MOST_PROCESSES = 8
@@ -52,7 +56,8 @@ def find_files(paths: Iterable[Path]) -> list[File]:
             raise InputError(f"{given}: there is no such file or folder. Name transcripts, or a folder of them.")
         named = given.is_file()
         try:
-            for path, status in [(str(given), given.stat())] if named else _walk(str(given)):
+            found = [(str(given), given.stat())] if named else _walk(str(given))
+            for path, status in found:
                 identity = (status.st_dev, status.st_ino) if status.st_ino else path
                 files.setdefault(identity, File(path, status.st_size, named))
         except OSError as error:
@@ -73,7 +78,10 @@ def _walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:
 
 @contextmanager
 def scanning(files: Sequence[File], options: Options) -> Iterator[Iterator[Scanned]]:
-    """Start reading, and give the files in order. The caller is free to do other work before it asks for the first."""
+    """Start reading `files` for what `options` ask, and give an iterator of the results, in order.
+
+    The caller is free to do other work before it asks for the first.
+    """
     processes = min(_cores(), _MOST_PROCESSES, len(files), sum(file.size for file in files) // BYTES_PER_PROCESS)
     if processes < 2:
         yield (_scan(file, options) for file in files)
@@ -86,14 +94,22 @@ def scanning(files: Sequence[File], options: Options) -> Iterator[Iterator[Scann
     pool = ProcessPoolExecutor(processes, get_context(method), initializer=_start_worker)
     try:
         tasks = [pool.submit(_scan_all, batch, options) for batch in _batches(files)]
-        yield (scanned for _ in range(len(tasks)) for scanned in tasks.pop(0).result())
+        yield _results(tasks)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def _results(tasks: "list[Future[list[Scanned]]]") -> Iterator[Scanned]:
+    while tasks:
+        # Taking the task off the list frees its results once they have been used.
+        yield from tasks.pop(0).result()
+
+
 def _cores() -> int:
     allowed: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+    if allowed:
+        return len(allowed(0))
+    return os.cpu_count() or 1
 
 
 def _start_worker() -> None:

@@ -65,6 +65,7 @@ class ToolLog:
             from .signatures import Signer
 
             self._signer = Signer(is_whole)
+        # Telling whether a call edited needs no result.
         self._only_commit_results = options._replace(edits=False).commits_only
         self._started: set[tuple[str, str]] = set()
         self._written: dict[str, str] = {}
@@ -100,18 +101,24 @@ class ToolLog:
             call.tools += (use,)
 
     def finish(self, id: str, result: str, ok: bool | None, overwrites: Sequence[Overwrite] | None = None) -> bool:
-        """Note a tool's result, and return whether it holds the wrap-up notice.
+        """Note the `result` of the use with this `id`, and return whether it holds the wrap-up notice.
 
-        Without `overwrites`, a write is compared with the last one to that file in this transcript.
+        `ok` is None where the transcript does not say whether the tool succeeded. `overwrites` are the files that it
+        wrote over. Without them, a write is compared with the last one to that file in this transcript.
         """
         if id not in self.awaited:
             return False
         call, use, arguments, command = self.awaited.pop(id)
         call.closed += self._units_closed(use.name, command, result, ok)
         if self._options.inspect:
-            use.ok, use.bytes = ok, len(result.encode(errors="replace"))
-            inferred = self._overwrites(arguments) if use.name in _EDITORS and ok is not False else []
-            self._options.inspect(use, arguments, result, inferred if overwrites is None else overwrites)
+            use.ok = ok
+            use.bytes = len(result.encode(errors="replace"))
+            inferred = []
+            if use.name in _EDITORS and ok is not False:
+                inferred = self._overwrites(arguments)
+            if overwrites is None:
+                overwrites = inferred
+            self._options.inspect(use, arguments, result, overwrites)
         if self._signer:
             self._signer.add(call.thread, use, arguments, result)
         return use.name not in _FILE_TOOLS and self._options.is_notice(result)
@@ -126,7 +133,9 @@ class ToolLog:
         pattern = self._options.closes
         if pattern is None:
             return commits_made(command, result, ok)
-        return int(bool(ok and (pattern.search(command) or pattern.search(name))))
+        if ok and (pattern.search(command) or pattern.search(name)):
+            return 1
+        return 0
 
     def _overwrites(self, arguments: object) -> list[Overwrite]:
         overwrites = []
@@ -145,8 +154,10 @@ def decoded(raw: msgspec.Raw | str) -> Any:
     try:
         return msgspec.json.decode(raw)
     except (ValueError, RecursionError):
-        # A tool may have printed a byte that is not UTF-8.
-        return decoded(bytes(raw).decode(errors="replace")) if isinstance(raw, msgspec.Raw) and raw else None
+        if isinstance(raw, msgspec.Raw) and raw:
+            # A tool may have printed a byte that is not UTF-8.
+            return decoded(bytes(raw).decode(errors="replace"))
+        return None
 
 
 def text_of(content: object) -> str:
@@ -154,14 +165,19 @@ def text_of(content: object) -> str:
     if isinstance(content, msgspec.Raw):
         content = decoded(content)
     if isinstance(content, list):
-        texts = (block.get("text") if isinstance(block, dict) else block for block in content)
-        return "\n".join(text for text in texts if isinstance(text, str))
+        texts = []
+        for block in content:
+            text = block.get("text") if isinstance(block, dict) else block
+            if isinstance(text, str):
+                texts.append(text)
+        return "\n".join(texts)
     if isinstance(content, dict):
         return msgspec.json.encode(content).decode()
     return content if isinstance(content, str) else ""
 
 
 def shell_command(arguments: object) -> str:
+    """Return the command line in a tool's decoded `arguments`, or an empty string if they have none."""
     if not isinstance(arguments, Mapping):
         return ""
     command = arguments.get("command") or arguments.get("cmd") or arguments.get("keystrokes")
@@ -190,10 +206,13 @@ def _unescaped(escape: re.Match[str]) -> str:
 def _files_changed(arguments: object) -> list[tuple[str, str | None]]:
     """Return each path that an editor changed, with its whole new text if it was given."""
     if isinstance(arguments, str):
-        return [
-            (path, re.sub(r"(?m)^\+", "", lines) if action == "Add" else None)
-            for action, path, lines in _PATCHED_FILE.findall(arguments)
-        ]
+        changed: list[tuple[str, str | None]] = []
+        for action, path, lines in _PATCHED_FILE.findall(arguments):
+            if action == "Add":
+                changed.append((path, re.sub(r"(?m)^\+", "", lines)))
+            else:
+                changed.append((path, None))
+        return changed
     if not isinstance(arguments, Mapping):
         return []
     content = arguments.get("content")

@@ -1,4 +1,4 @@
-"""The loop breaker and patch economy, run over sessions."""
+"""Find two kinds of waste in sessions: loops of tool calls, and whole files written where an edit would do."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -38,19 +38,25 @@ class SessionWaste:
 
 
 def inspect(use: ToolUse, arguments: object, result: str, overwrites: Sequence[Overwrite]) -> None:
-    """Work out what a write wasted, while a reader still has its text."""
+    """Set `use.wasted` from the files that it overwrote. This is a `tools.Inspector`."""
     figures = [_wasted(overwrite) for overwrite in overwrites]
-    use.wasted = sum(filter(None, figures)) or (None if None in figures else 0)
+    use.wasted = sum(filter(None, figures))
+    if use.wasted == 0 and None in figures:
+        use.wasted = None
 
 
 def find_waste(sessions: Iterable[Session]) -> SessionWaste:
-    """The sessions must have been read with `inspect`."""
+    """Return the loops and the wasteful writes of `sessions`, which must have been read with `inspect`."""
     waste = SessionWaste()
     for session in sessions:
         for uses in _threads(session):
-            waste.results += sum(bool(use.signature) for use in uses)
-            waste.unjudged_writes += sum(use.wasted is None for use in uses)
-            waste.rewrites += [SessionRewrite(session.id, use.name, use.wasted) for use in uses if use.wasted]
+            for use in uses:
+                if use.signature:
+                    waste.results += 1
+                if use.wasted is None:
+                    waste.unjudged_writes += 1
+                elif use.wasted:
+                    waste.rewrites.append(SessionRewrite(session.id, use.name, use.wasted))
             for loop in find_loops(_signatures(uses)):
                 cycle = [use.name for use in uses[loop.start : loop.start + loop.period]]
                 waste.loops.append(SessionLoop(session.id, cycle, loop.repeats))
@@ -61,17 +67,26 @@ def find_waste(sessions: Iterable[Session]) -> SessionWaste:
 
 
 def _signatures(uses: Sequence[ToolUse]) -> list[str | int]:
-    """A call that has no result, or is not soon made again, is like no other."""
-    return [index if use.signature in ("", UNREPEATED) else use.signature for index, use in enumerate(uses)]
+    """Return what to compare the uses by. One that can be in no loop gets its index, which equals no other."""
+    signatures: list[str | int] = []
+    for index, use in enumerate(uses):
+        if use.signature in ("", UNREPEATED):
+            signatures.append(index)
+        else:
+            signatures.append(use.signature)
+    return signatures
 
 
 def _wasted(overwrite: Overwrite) -> int | None:
+    """Return the bytes that an edit would have saved, or None for a large write whose old text is unknown."""
     if overwrite.before is not None:
         rewrite = wasteful_rewrite(overwrite.before, overwrite.after)
     elif overwrite.patch:
         rewrite = wasteful_patch(overwrite.after, overwrite.patch)
+    elif len(overwrite.after.encode(errors="replace")) > SMALL_WRITE:
+        return None
     else:
-        return None if len(overwrite.after.encode(errors="replace")) > SMALL_WRITE else 0
+        return 0
     return rewrite.wasted if rewrite else 0
 
 

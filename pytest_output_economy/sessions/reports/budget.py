@@ -14,8 +14,10 @@ from .scope import scope_lines
 
 
 def budget_text(budget: Budget, ruling: Ruling) -> str:
+    """Return the command's report. `ruling` is how the `budget` fared against the project's limits."""
     lines = [*prescription_lines(budget), *history_lines(budget)]
-    if findings := findings_of(budget, ruling):
+    findings = findings_of(budget, ruling)
+    if findings:
         lines += ["", *map(_finding_line, findings)]
     if budget.simulation:
         lines += ["", *table_lines(simulation_table(budget, budget.simulation))]
@@ -48,25 +50,26 @@ def history_lines(budget: Budget) -> Iterator[str]:
     if budget.prefix_tokens is not None:
         yield f"prefix: {budget.prefix_tokens:,} tokens in the median session"
     yield f"compaction: {_compaction(budget.compaction)}"
-    if in_force := [f"{name} {figure:,}" for name, figure in vars(budget.in_force).items() if figure is not None]:
+    in_force = []
+    for name, figure in vars(budget.in_force).items():
+        if figure is not None:
+            in_force.append(f"{name} {figure:,}")
+    if in_force:
         yield f"in force: {', '.join(in_force)}"
 
 
 def simulation_table(budget: Budget, simulation: Simulation) -> Table:
+    """Return a row for each ceiling of the `simulation`, and mark the two that belong to the `budget`."""
     labels = {budget.in_force.ceiling: "in force", budget.ceiling: "prescribed"}
-    rows = tuple(
-        (
-            each.ceiling,
-            "-" if each.restarts is None else each.restarts,
-            "never closes" if each.tokens_per_unit is None else each.tokens_per_unit,
-            labels.get(each.ceiling, ""),
-        )
-        for each in simulation.replays
-    )
+    rows = []
+    for replay in simulation.replays:
+        label = labels.get(replay.ceiling, "")
+        restarts = "-" if replay.restarts is None else replay.restarts
+        tokens = "never closes" if replay.tokens_per_unit is None else replay.tokens_per_unit
+        rows.append((replay.ceiling, restarts, tokens, label))
+    columns = ("ceiling", "restarts", "tokens per unit", "")
     note = f"Each restart pays a start-up of {_cost(simulation.start_up)}."
-    return Table(
-        "Simulation: this history under other ceilings", ("ceiling", "restarts", "tokens per unit", ""), rows, note
-    )
+    return Table("Simulation: this history under other ceilings", columns, tuple(rows), note)
 
 
 def prompt_text(budget: Budget) -> str | None:
@@ -86,8 +89,11 @@ def prompt_text(budget: Budget) -> str | None:
 
 
 def failure_text(budget: Budget, ruling: Ruling) -> str:
+    """Return why a budget check failed: the failures of the `ruling`, then what else the `budget` shows."""
     lines = [f"{finding.code}: {finding.message}" for finding in ruling.failures]
-    lines += [f"also {each.code}: {each.message}" for each in budget.findings if each not in ruling.failures]
+    for finding in budget.findings:
+        if finding not in ruling.failures:
+            lines.append(f"also {finding.code}: {finding.message}")
     lines += [f"not judged: {reason}" for reason in ruling.unjudged]
     if budget.ceiling is not None:
         lines.append(f"History prescribes wrap_up={budget.wrap_up:_}, ceiling={budget.ceiling:_}.")
@@ -95,6 +101,7 @@ def failure_text(budget: Budget, ruling: Ruling) -> str:
 
 
 def skip_text(budget: Budget, ruling: Ruling) -> str:
+    """Return why a budget check could judge nothing."""
     return escape_controls(f"Too little history: {'; '.join(ruling.unjudged)}. {'; '.join(scope_lines(budget.scope))}")
 
 
@@ -112,7 +119,7 @@ def _finding_line(finding: BudgetFinding) -> str:
 
 
 def _cost(cost: Cost) -> str:
-    source = (
-        f"the median of {count(cost.sessions, 'session')}" if cost.sessions else "assumed, as history does not show it"
-    )
+    source = "assumed, as history does not show it"
+    if cost.sessions:
+        source = f"the median of {count(cost.sessions, 'session')}"
     return f"{cost.tokens:,} tokens, {cost.basis} ({source})"
