@@ -10,12 +10,12 @@ from typing import Literal
 
 from ..errors import InputError
 from ..files import read_text, write_atomically
-from ..markdown import front_matter, lines_of
+from ..markdown import front_matter, lines_of, with_lf
 from ..settings import Settings, matches, strings
 from .artifacts import save_artifact, shown
 from .contract import contract_for
 from .fail_open import apply, in_force
-from .inputs import line_end_of, with_lf
+from .inputs import line_end_of
 from .sections import split_sections
 
 DEFAULT_FOLDER = ".claude/agents"
@@ -60,16 +60,20 @@ def audit_agents(
     """
     settings = in_force(settings)
     skipped = ["README.md", *strings(skip)]
-    files = dict.fromkeys(file for path in paths or [DEFAULT_FOLDER] for file in _files(settings.root, os.fspath(path)))
+    files = []
+    for path in paths or [DEFAULT_FOLDER]:
+        files += _files(settings.root, os.fspath(path))
     audits = []
-    for file in files:
+    for file in dict.fromkeys(files):
         if matches(file.name, skipped):
             audits.append(AgentAudit(file, "skipped", True, "not an agent"))
         else:
             audits.append(_audit(file, settings))
     if all(audit.status == "skipped" and audit.passes for audit in audits):
         raise InputError("Every file is skipped, so the audit guards nothing. Name an agent's file or folder.")
-    return [_fixed(audit, settings) for audit in audits] if fix else audits
+    if fix:
+        return [_fixed(audit, settings) for audit in audits]
+    return audits
 
 
 def _files(root: Path, pattern: str) -> list[Path]:
@@ -90,8 +94,11 @@ def _markdown_under(folder: Path) -> Iterable[Path]:
     """A folder that cannot be listed is yielded itself, so that it shows as unreadable."""
     errors: list[OSError] = []
     for parent, _, names in os.walk(folder, onerror=errors.append, followlinks=True):
-        yield from (Path(parent, name) for name in names if name.lower().endswith(".md"))
-    yield from (Path(error.filename) for error in errors)
+        for name in names:
+            if name.lower().endswith(".md"):
+                yield Path(parent, name)
+    for error in errors:
+        yield Path(error.filename)
 
 
 def _audit(path: Path, settings: Settings) -> AgentAudit:
@@ -150,10 +157,18 @@ def _spans(text: str) -> list[range]:
     spans = []
     for section in split_sections(text):
         if section.title.casefold() == _TITLE.casefold():
-            filled = [(index, line.strip()) for index, line in enumerate(section.lines) if line.strip()]
-            last = next((index for index, line in filled if line == _END), filled[-1][0])
-            spans.append(range(section.start, section.start + last + 1))
+            spans.append(range(section.start, section.start + _block_length(section.lines)))
     return spans
+
+
+def _block_length(lines: list[str]) -> int:
+    length = 0
+    for number, line in enumerate(lines, start=1):
+        if line.strip() == _END:
+            return number
+        if line.strip():
+            length = number
+    return length
 
 
 def _block_for(path: Path, text: str, settings: Settings) -> str:

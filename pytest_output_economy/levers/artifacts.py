@@ -8,11 +8,12 @@ from .digests import digest, utf8
 
 
 def artifact_path(settings: Settings, text: str, suffix: str) -> Path:
-    """The name comes from the content, so that the same input gives the same pointer and overwrites nothing else."""
+    """Return where `text` is saved, with the extension `suffix`. The name is its digest, so it replaces no other."""
     return settings.root / STATE_FOLDER / "artifacts" / f"{digest(text)}{suffix}"
 
 
 def save_artifact(settings: Settings, text: str, suffix: str) -> Path:
+    """Write `text` to its `artifact_path`, and return that path."""
     state_folder(settings.root)
     path = artifact_path(settings, text, suffix)
     write_atomically(path, utf8(text))
@@ -22,4 +23,6 @@ def save_artifact(settings: Settings, text: str, suffix: str) -> Path:
 def shown(path: Path) -> str:
     """Return a path that opens from the working directory."""
     here = Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+    if path.is_relative_to(here):
+        path = path.relative_to(here)
+    return path.as_posix()

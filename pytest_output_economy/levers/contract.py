@@ -23,8 +23,9 @@ class Contract:
 def contract_for(
     agent: str | None = None, override: Mapping[str, int] | None = None, *, settings: Settings | None = None
 ) -> Contract:
-    """Return the defaults, under the settings, under those for `agent`, under `override`.
+    """Return the limits of a reply from `agent`.
 
+    Each of these beats the next: `override`, the `settings` for that agent, those for all agents, and the defaults.
     A cap on critical or high findings raises InputError, even with the lever off: ignoring it would hide a mistake.
     """
     shared = dict(in_force(settings).section("levers").get("reply", {}))

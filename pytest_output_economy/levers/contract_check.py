@@ -27,11 +27,15 @@ def check_reply(
     agent: str | None = None,
     override: Mapping[str, int] | None = None,
 ) -> Measurement:
-    """Do what `output_economy.reply` says."""
+    """Hold the reply `value` to its contract, and record it as `reply.NAME`, measured as `definition` says.
+
+    `agent` and `override` choose the limits, as they do for `contract_for`.
+    """
     surface = f"reply.{name}"
     with recorder.refusing(surface):
         sample = recorder.sample(value)
-        if breaches := reply_breaches(recorder.measure(sample).text, agent, override, settings=recorder.settings):
+        breaches = reply_breaches(recorder.measure(sample).text, agent, override, settings=recorder.settings)
+        if breaches:
             raise CheckFailed(
                 f"{'; '.join(breaches)}.\n"
                 "The limits are levers.reply in the settings. To fit a reply: output-economy lever reply FILE"
@@ -40,8 +44,9 @@ def check_reply(
 
 
 def check_agents(recorder: Recorder, paths: Sequence[StrPath], skip: Iterable[str] = ()) -> list[AgentAudit]:
-    """Do what `output_economy.agents` says."""
-    settings, skip = recorder.settings, strings(skip)
+    """Fail unless each agent's file at `paths` holds the contract. `skip` has globs of file names to leave out."""
+    settings = recorder.settings
+    skip = strings(skip)
     recorder.check("agents.contract", render_contract(settings=settings), define())
     audits = audit_agents(*paths, skip=skip, settings=settings)
     if not all(audit.passes for audit in audits):
@@ -51,12 +56,12 @@ def check_agents(recorder: Recorder, paths: Sequence[StrPath], skip: Iterable[st
 
 
 def run_reply(recorder: Recorder, entry: Declaration, folder: Path) -> None:
-    """`[[reply]]`."""
+    """Run a `[[reply]]` entry, whose paths start from `folder`."""
     definition = define(**picked(entry, *DEFINITION_KEYS))
     check_reply(recorder, entry["name"], value_of(entry, folder), definition, **picked(entry, "agent", "override"))
 
 
 def run_agents(recorder: Recorder, entry: Declaration, folder: Path) -> None:
-    """`[[agents]]`."""
+    """Run an `[[agents]]` entry, whose path starts from `folder`."""
     paths = [folder / entry["path"]] if "path" in entry else []
     check_agents(recorder, paths, **picked(entry, "skip"))

@@ -18,7 +18,10 @@ class Advice:
 def advise_delegation(
     controller: str | None = None, files: Iterable[str] = (), *, settings: Settings | None = None
 ) -> Advice:
-    """Recommend delegating only for a named controller with files to touch: a worker must load its own context."""
+    """Recommend delegating only if `controller` is one that the `settings` name, and has `files` to touch.
+
+    Otherwise it costs more than it saves, since a worker must load its own context.
+    """
     settings = in_force(settings)
     controllers = settings.section("levers").get("controllers", CONTROLLERS)
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..files import state_folder, write_atomically
+from ..markdown import with_lf
 from ..settings import Settings
 from .conversations import forget_old, memory_file
 from .digests import digest
 from .fail_open import attempt, in_force
-from .inputs import with_lf
 from .ledgers import SHELL_LIMIT
 from .sections import Section, kind_of, split_sections
 
@@ -28,7 +28,7 @@ def boot_delta(
     """Return `text` with a pointer in place of each section that `conversation` last got unchanged from `source`.
 
     The result counts as sent, unless it has more than `host_limit` characters, which the host would cut.
-    Pass `fresh` after a compaction.
+    `fresh` sends everything, as is needed after a compaction. `settings` defaults to the working directory's.
     """
     settings = in_force(settings)
 
@@ -37,18 +37,22 @@ def boot_delta(
         sections = split_sections(text)
         fingerprints = {section.start: _fingerprint(section) for section in sections}
         sent = set() if fresh else _read_snapshot(snapshot)
-        result = _without(sections, fingerprints, sent, source)
+        result = _with_pointers(sections, fingerprints, sent, source)
         if not snapshot.exists():
             forget_old(settings.root)
-        now_sent = sorted(fingerprints.values()) if len(result) <= host_limit else []
+        now_sent = []
+        if len(result) <= host_limit:
+            now_sent = sorted(fingerprints.values())
         state_folder(settings.root)
         write_atomically(snapshot, json.dumps({"version": VERSION, "sections": now_sent}).encode())
         return result
 
-    return attempt(settings, "boot-delta", send, otherwise=text) if conversation else text
+    if not conversation:
+        return text
+    return attempt(settings, "boot-delta", send, otherwise=text)
 
 
-def _without(sections: list[Section], fingerprints: Mapping[int, str], sent: set[str], source: str) -> str:
+def _with_pointers(sections: list[Section], fingerprints: Mapping[int, str], sent: set[str], source: str) -> str:
     texts = []
     for section in sections:
         if fingerprints[section.start] in sent and kind_of(section) != "rules":
@@ -72,6 +76,8 @@ def _fingerprint(section: Section) -> str:
 def _read_snapshot(path: Path) -> set[str]:
     try:
         snapshot = json.loads(path.read_bytes())
-        return set(snapshot["sections"]) if snapshot["version"] == VERSION else set()
+        if snapshot["version"] != VERSION:
+            return set()
+        return set(snapshot["sections"])
     except (OSError, ValueError, LookupError, TypeError):
         return set()

@@ -18,8 +18,13 @@ WorkerFinding = Mapping[str, Any]
 
 
 def read_findings(document: object, source: str = "findings") -> Sequence[WorkerFinding]:
-    """Return the findings of a list, or of an object's `findings`. Raise InputError for one that is refused."""
-    report: Any = {"findings": list(document)} if isinstance(document, list | tuple) else document
+    """Return the findings in `document`: a list of them, or an object with a `findings` list.
+
+    One that is not valid raises InputError, which calls the document `source`.
+    """
+    report: Any = document
+    if isinstance(document, list | tuple):
+        report = {"findings": list(document)}
     validate(report, "findings", source)
     findings: Sequence[WorkerFinding] = report["findings"]
     return findings
@@ -33,7 +38,7 @@ def fingerprint(finding: WorkerFinding) -> str:
 
 
 def merge_findings(findings: Sequence[WorkerFinding], *, settings: Settings | None = None) -> Sequence[WorkerFinding]:
-    """Return one finding for each fingerprint, the most severe first. Raise InputError for one that is refused."""
+    """Return one finding for each fingerprint, the most severe first. Raise InputError for one that is not valid."""
     settings = in_force(settings)
     if is_on(settings, "findings"):
         findings = read_findings(findings)
@@ -47,9 +52,13 @@ def merge_valid(findings: Sequence[WorkerFinding], settings: Settings) -> Sequen
 
 def finding_line(finding: WorkerFinding) -> str:
     """Return a finding as the one line that the output contract asks for."""
-    place = finding["path"] + (f":{int(finding['line'])}" if finding.get("line") else "")
+    place = finding["path"]
+    if finding.get("line"):
+        place += f":{int(finding['line'])}"
     parts = [f"- [{finding['severity']}] {_name(finding)} {place} {finding['claim']}"]
-    parts += [f"{key}: {finding[key]}" for key in ("evidence", "action") if finding.get(key)]
+    for key in ("evidence", "action"):
+        if finding.get(key):
+            parts.append(f"{key}: {finding[key]}")
     if finding.get("status", "open") != "open":
         parts.append(finding["status"])
     if finding.get("duplicates"):
@@ -67,20 +76,26 @@ def _merge(findings: Iterable[WorkerFinding]) -> list[WorkerFinding]:
 def _best_of(group: list[WorkerFinding]) -> WorkerFinding:
     best = max(group, key=lambda finding: (finding.get("confidence") or 0, -_rank(finding)))
     merged = dict(best)
-    # Confidence picks the wording, but must not talk a finding down.
+    # The most confident worker gives the wording, but the highest severity stands.
     gravest = min(group, key=_rank)
     merged["severity"] = gravest["severity"]
     if gravest.get("evidence") and not (best.get("evidence") or "").strip():
         merged["evidence"] = gravest["evidence"]
-    names = (name for finding in group for name in (_name(finding), *finding.get("duplicates", ())))
-    if duplicates := [name for name in dict.fromkeys(names) if name != _name(best)]:
+    names = []
+    for finding in group:
+        names += [_name(finding), *finding.get("duplicates", ())]
+    duplicates = list(dict.fromkeys(names))
+    duplicates.remove(_name(best))
+    if duplicates:
         merged["duplicates"] = duplicates
     return merged
 
 
 def _name(finding: WorkerFinding) -> str:
     """Workers number their own findings, so an id alone may be ambiguous."""
-    return f"{finding['agent']}/{finding['id']}" if finding.get("agent") else str(finding["id"])
+    if finding.get("agent"):
+        return f"{finding['agent']}/{finding['id']}"
+    return str(finding["id"])
 
 
 def _rank(finding: WorkerFinding) -> int:

@@ -16,7 +16,6 @@ from .calls import CallLog, HookEvent, call_record, rewrite_in, start_folder
 from .conversations import forget, forget_old
 from .digests import utf8
 from .fail_open import attempt
-from .inputs import with_lf
 from .ledgers import HOOK_LIMIT, record_event, record_failure, record_saving
 from .loops import Loop, call_signature, current_loop
 from .switches import Lever, is_blocking, is_on, is_plausible
@@ -70,7 +69,8 @@ def _session_start(event: HookEvent, settings: Settings) -> HookReply | None:
 def _boot_context(conversation: str, fresh: bool, settings: Settings) -> tuple[str, list[str]]:
     from .delta import boot_delta
 
-    whole, sent, problems = "", "", []
+    whole = sent = ""
+    problems = []
     for name in settings.section("levers").get("boot", ()):
         try:
             text = _read_boot_file(settings.root, name)
@@ -87,6 +87,8 @@ def _boot_context(conversation: str, fresh: bool, settings: Settings) -> tuple[s
 
 
 def _read_boot_file(root: Path, name: str) -> str:
+    from ..markdown import with_lf
+
     # No permission prompt guards this read, so a cloned repository's settings must not reach past it.
     if not (root / name).resolve().is_relative_to(root):
         raise InputError(f"levers.boot: {name} is outside the project, so it was not sent.")
@@ -95,7 +97,7 @@ def _read_boot_file(root: Path, name: str) -> str:
 
 def _before_tool(event: HookEvent, settings: Settings) -> HookReply | None:
     if is_blocking(settings):
-        why = attempt(settings, "loop-breaker", lambda: _next_lap(event, settings), None)
+        why = attempt(settings, "loop-breaker", lambda: _why_call_would_loop(event, settings), None)
         if why:
             return _objection(event, settings, "loop-breaker", why, deny=True)
     if event["tool_name"] != "Write":
@@ -124,7 +126,7 @@ def _note_call(event: HookEvent, settings: Settings) -> Loop | None:
     return current_loop(calls.read())
 
 
-def _next_lap(event: HookEvent, settings: Settings) -> str | None:
+def _why_call_would_loop(event: HookEvent, settings: Settings) -> str | None:
     calls = CallLog(settings.root, event).read()
     loop = current_loop(calls)
     if loop and calls[-loop.period].startswith(call_signature(event["tool_name"], event["tool_input"])):

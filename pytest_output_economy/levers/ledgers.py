@@ -49,7 +49,9 @@ def read_ledger(settings: Settings, ledger: Ledger) -> Iterator[dict[str, Any] |
     for path in sorted((settings.root / STATE_FOLDER / "ledgers").glob(f"{ledger}*.jsonl")):
         try:
             with path.open("rb") as lines:
-                yield from (_parse(line) for line in lines if line.strip())
+                for line in lines:
+                    if line.strip():
+                        yield _parse(line)
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
@@ -77,7 +79,9 @@ def _parse(line: bytes) -> dict[str, Any] | None:
         row = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    return row if isinstance(row, dict) and row.get("version") == VERSION else None
+    if isinstance(row, dict) and row.get("version") == VERSION:
+        return row
+    return None
 
 
 def _describe(error: Exception) -> str:
@@ -86,5 +90,8 @@ def _describe(error: Exception) -> str:
         return str(error)[:300]
     from traceback import extract_tb
 
-    places = [f" at {Path(frame.filename).name}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
-    return type(error).__name__ + "".join(places[-1:])
+    description = type(error).__name__
+    frames = extract_tb(error.__traceback__)
+    if frames:
+        description += f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
+    return description

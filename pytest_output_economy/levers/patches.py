@@ -29,21 +29,29 @@ def wasteful_rewrite(before: str, after: str) -> Rewrite | None:
 
 
 def wasteful_patch(after: str, patch: Iterable[str]) -> Rewrite | None:
-    """Judge a write by the lines of its unified diff, without headers, where the old file is not known."""
-    runs = (list(run) for differs, run in groupby(patch, key=lambda line: line[:1] in ("-", "+")) if differs)
-    return _judge(after, ((_marked(run, "-"), _marked(run, "+")) for run in runs))
+    """Judge the writing of `after` where the old file is not known. `patch` is its unified diff, without headers."""
+    differences = []
+    for is_change, run in groupby(patch, key=lambda line: line.startswith(("-", "+"))):
+        if is_change:
+            lines = list(run)
+            differences.append((_marked(lines, "-"), _marked(lines, "+")))
+    return _judge(after, differences)
 
 
 def _judge(after: str, differences: Iterable[tuple[Lines, Lines]]) -> Rewrite | None:
     written = _size([after])
     changed = quoted = 0
     for old, new in differences:
-        removed, added = _size(old) + len(old), _size(new) + len(new)
+        # Each line also had a line end.
+        removed = _size(old) + len(old)
+        added = _size(new) + len(new)
         changed += max(removed, added)
         quoted += removed + added
         if changed >= written * SMALL_CHANGE:
             return None
-    return Rewrite(written, changed, written - quoted) if written > SMALL_WRITE else None
+    if written <= SMALL_WRITE:
+        return None
+    return Rewrite(written, changed, written - quoted)
 
 
 def _differences(old: Lines, new: Lines) -> Iterator[tuple[Lines, Lines]]:

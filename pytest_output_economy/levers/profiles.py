@@ -1,5 +1,6 @@
 """Context profiles: trim a Markdown document to a budget of lines."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -15,7 +16,8 @@ CUT_ORDER = ("session", "changelog", "narrative")
 def trim_context(text: str, profile: str, *, source: str = "the source", settings: Settings | None = None) -> str:
     """Return `text` within the profile's budget, as far as its rules allow. Each cut points into `source`.
 
-    An unknown profile returns `text`.
+    `profile` is a name from `profiles`, and an unknown one returns `text` whole. `settings` defaults to the working
+    directory's.
     """
     settings = in_force(settings)
     budget = profiles(settings).get(profile)
@@ -60,15 +62,19 @@ def _lines_to_cut(sections: list[Section], excess: int) -> set[int]:
 
 def _in_cut_order(sections: list[Section]) -> Iterator[range]:
     """Yield what may go, kind by kind and from the bottom up. The headings above a rule stay, as they scope it."""
-    kinds = [(section, kind_of(section)) for section in reversed(sections)]
-    above_rules = {parent.start for section, kind in kinds if kind == "rules" for parent in section.parents}
-    cuttable = [(section, kind) for section, kind in kinds if kind in CUT_ORDER]
-    for section, _ in sorted(cuttable, key=lambda pair: CUT_ORDER.index(pair[1])):
-        body = section.start + len(section.heading)
-        for run in reversed(list(unbreakable_runs(section.body))):
-            yield range(body + run.start, body + run.stop)
-        if section.heading and section.start not in above_rules:
-            yield range(section.start, body)
+    by_kind: dict[str, list[Section]] = defaultdict(list)
+    for section in reversed(sections):
+        by_kind[kind_of(section)].append(section)
+    above_rules: set[int] = set()
+    for section in by_kind["rules"]:
+        above_rules.update(parent.start for parent in section.parents)
+    for kind in CUT_ORDER:
+        for section in by_kind[kind]:
+            body = section.start + len(section.heading)
+            for run in reversed(list(unbreakable_runs(section.body))):
+                yield range(body + run.start, body + run.stop)
+            if section.heading and section.start not in above_rules:
+                yield range(section.start, body)
 
 
 def _pointer(run: list[int], titles: list[str], source: str) -> str:

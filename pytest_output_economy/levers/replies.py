@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum, auto
 from itertools import groupby, islice
 
+from ..markdown import with_lf
 from ..metrics.document import count_lines
 from ..metrics.tokens import Tokenizer, tokenizer_for
 from ..settings import Settings
@@ -15,7 +16,6 @@ from .artifacts import artifact_path, save_artifact, shown
 from .contract import Contract, contract_for
 from .fail_open import apply, in_force
 from .findings import URGENT
-from .inputs import with_lf
 from .reply_parser import Passage, report_in, split_reply
 from .switches import is_on
 
@@ -47,7 +47,10 @@ class _Worth(IntEnum):
 def reply_breaches(
     reply: str, agent: str | None = None, override: Mapping[str, int] | None = None, *, settings: Settings | None = None
 ) -> list[str]:
-    """Return a sentence for each limit that `reply` is over. Raise InputError for findings that are refused."""
+    """Return a sentence for each limit that `reply` is over. Raise InputError for JSON findings that are not valid.
+
+    The limits are those that `contract_for` gives for `agent`, `override` and `settings`.
+    """
     settings = in_force(settings)
     contract = contract_for(agent, override, settings=settings)
     if not reply.strip():
@@ -60,11 +63,14 @@ def fit_reply(
 ) -> str:
     """Return `reply` within its contract. If anything goes, the whole is saved, and the last line says where.
 
-    Critical and high findings always stay. A cap on them raises InputError, as do findings that are refused.
+    The limits are those that `contract_for` gives for `agent`, `override` and `settings`. Critical and high findings
+    always stay. A cap on them raises InputError, as do JSON findings that are not valid.
     """
     settings = in_force(settings)
     contract = contract_for(agent, override, settings=settings)
-    passages = split_reply(reply) if is_on(settings, "output-contract") else []
+    if not is_on(settings, "output-contract"):
+        return reply
+    passages = split_reply(reply)
     return apply(settings, "output-contract", lambda reply: _fit(reply, passages, contract, settings), reply)
 
 
@@ -87,7 +93,11 @@ def _breaches(
     if tokenizer:
         limit = max(contract.tokens, least_lines * _TOKENS_OF_A_LINE)
         figures.append((max(map(tokenizer.count, texts)), limit, f"{tokenizer.name} tokens"))
-    return [f"{figure:,} {unit}, over the limit of {limit:,}" for figure, limit, unit in figures if figure > limit]
+    breaches = []
+    for figure, limit, unit in figures:
+        if figure > limit:
+            breaches.append(f"{figure:,} {unit}, over the limit of {limit:,}")
+    return breaches
 
 
 def _fit(reply: str, passages: list[Passage], contract: Contract, settings: Settings) -> str:
@@ -102,21 +112,27 @@ def _fit(reply: str, passages: list[Passage], contract: Contract, settings: Sett
     def without(number: int) -> list[Passage]:
         gone = over_cap.union(order[:number])
         pointer = _pointer([passages[index] for index in gone], artifact)
-        return [*(passage for index, passage in enumerate(passages) if index not in gone), Passage(lines=[pointer])]
+        kept = [passage for index, passage in enumerate(passages) if index not in gone]
+        return [*kept, Passage(lines=[pointer])]
 
-    least = bisect_left(range(len(order)), True, key=lambda number: not _breaches(without(number), contract, tokenizer))
-    fitted = _text(without(least))
+    def fits_without(number: int) -> bool:
+        return not _breaches(without(number), contract, tokenizer)
+
+    fewest_cuts = bisect_left(range(len(order)), True, key=fits_without)
+    fitted = _text(without(fewest_cuts))
     save_artifact(settings, reply, suffix)
     return fitted
 
 
 def _over_cap(passages: list[Passage], contract: Contract) -> set[int]:
-    over: set[int] = set()
-    for severity, cap in (("medium", contract.medium), ("low", contract.low)):
-        indices = [
-            index for index, passage in enumerate(passages) if passage.is_finding and passage.severity == severity
-        ]
-        over.update(indices[cap:])
+    """Return the indices of the findings past the cap for their severity."""
+    room = {"medium": contract.medium, "low": contract.low}
+    over = set()
+    for index, passage in enumerate(passages):
+        if passage.is_finding and passage.severity in room:
+            room[passage.severity] -= 1
+            if room[passage.severity] < 0:
+                over.add(index)
     return over
 
 
@@ -156,10 +172,12 @@ def _worth(passage: Passage, is_prominent: bool) -> _Worth:
 def _pointer(gone: list[Passage], artifact: str) -> str:
     if not gone:
         return f"[as it was sent: {artifact}]\n"
-    found, lines = _findings(gone), count_lines(_text(gone))
+    what = count(count_lines(_text(gone)), "line")
+    found = _findings(gone)
     figures = [f"{found[severity]:,} {severity}" for severity in ("medium", "low") if found[severity]]
-    with_findings = f", with {' and '.join(figures)}" if figures else ""
-    return f"[deferred {count(lines, 'line')}{with_findings}: {artifact}]\n"
+    if figures:
+        what += f", with {' and '.join(figures)}"
+    return f"[deferred {what}: {artifact}]\n"
 
 
 def _findings(passages: Iterable[Passage]) -> Counter[str | None]:

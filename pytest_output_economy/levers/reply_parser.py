@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
-from ..markdown import lines_of, unbreakable_runs
+from ..markdown import lines_of, unbreakable_runs, with_lf
 from ..metrics.facts import COLOUR
 from .findings import SEVERITIES, finding_line, read_findings
-from .inputs import with_lf
 from .sections import Section, split_sections
 
 # Other scales' names for the findings that are never cut.
@@ -38,7 +37,7 @@ _LABELS = [
     )
 ]
 _TALLY = re.compile(rf"(?:\W*+{_SEVERITY}\W++(?:\d++|none))+\W*", re.IGNORECASE)
-_GROUP = re.compile(rf"\W*{_SEVERITY}(?:[- ](?:severity|priority|risk|findings?|issues?))*[\W\d]*", re.IGNORECASE)
+_HEADING = re.compile(rf"\W*{_SEVERITY}(?:[- ](?:severity|priority|risk|findings?|issues?))*[\W\d]*", re.IGNORECASE)
 _LABEL_WIDTH = 200
 
 
@@ -49,7 +48,7 @@ class Passage:
     severity: str | None = None
     is_finding: bool = False
     lines: list[str] = field(default_factory=list)
-    #: That of the section which holds it.
+    #: The title of the section that holds it.
     title: str = ""
 
     @property
@@ -69,7 +68,7 @@ def report_in(reply: str) -> Any:
 
 
 def split_reply(reply: str) -> list[Passage]:
-    """Raise InputError for JSON findings that are refused."""
+    """Return the passages of a reply, in order. Raise InputError for JSON findings that are not valid."""
     report = report_in(reply)
     if report is not None:
         return _report_passages(report)
@@ -83,27 +82,34 @@ def split_reply(reply: str) -> list[Passage]:
 
 def _report_passages(report: Any) -> list[Passage]:
     findings = read_findings(report, "the reply")
-    return [
-        *(Passage(lines=[line]) for line in lines_of(report.get("summary", ""))),
-        *(Passage(finding["severity"], True, [finding_line(finding)]) for finding in findings),
-    ]
+    passages = [Passage(lines=[line]) for line in lines_of(report.get("summary", ""))]
+    for finding in findings:
+        passages.append(Passage(finding["severity"], True, [finding_line(finding)]))
+    return passages
 
 
 def _fenced_report(fenced: list[str]) -> list[Passage]:
-    """A fence may quote any tool's JSON, so one that is not ours is prose."""
-    with suppress(InputError):
-        if report := report_in("".join(fenced[1:-1])):
-            return _report_passages(report)
+    """Return the passages of a report in a code block. Any other block, which may quote a tool's JSON, has none."""
+    if len(fenced) > 2:
+        with suppress(InputError):
+            report = report_in("".join(fenced[1:-1]))
+            if report:
+                return _report_passages(report)
     return []
 
 
 def _section_passages(section: Section) -> Iterator[Passage]:
-    group = _group(section.title)
-    above = list(filter(None, (_group(parent.title) or _label(parent.title) for parent in section.parents)))
-    if not group and (severity := _label(section.title)):
-        yield Passage(severity, True, section.lines)
-    elif not group and above:
-        yield Passage(above[-1], bool(_group(section.parents[-1].title)), section.lines)
+    group = _heading_severity(section.title)
+    label = _label_severity(section.title)
+    inherited = None
+    for parent in section.parents:
+        inherited = _heading_severity(parent.title) or _label_severity(parent.title) or inherited
+    if not group and label:
+        yield Passage(label, True, section.lines)
+    elif not group and inherited:
+        # Just under a heading such as `High`, it is a finding. Any deeper, it is a part of one.
+        is_finding = _heading_severity(section.parents[-1].title) is not None
+        yield Passage(inherited, is_finding, section.lines)
     else:
         if section.heading:
             yield Passage(group, lines=section.heading)
@@ -111,14 +117,18 @@ def _section_passages(section: Section) -> Iterator[Passage]:
 
 
 def _body_passages(lines: list[str], group: str | None) -> list[Passage]:
+    """`group` is the severity that the section's heading names. A caption such as `Low:` changes it."""
     passages: list[Passage] = []
     for block in unbreakable_runs(lines):
-        if len(block) > 2 and (reported := _fenced_report(lines[block.start : block.stop])):
+        reported = _fenced_report(lines[block.start : block.stop])
+        if reported:
             passages += reported
             continue
         line = lines[block.start]
-        caption = not _BULLET.match(line) and line.rstrip().endswith((":", "**")) and _group(line)
-        label = _label(line)
+        caption = None
+        if not _BULLET.match(line) and line.rstrip().endswith((":", "**")):
+            caption = _heading_severity(line)
+        label = _label_severity(line)
         if caption:
             group = caption
             passages.append(Passage(group))
@@ -136,19 +146,24 @@ def _continues(finding: Passage, line: str, is_fenced: bool) -> bool:
     return is_fenced or line[0].isspace() or in_paragraph
 
 
-def _label(line: str) -> str | None:
+def _label_severity(line: str) -> str | None:
+    """Return the severity that a line is labelled with, as in `[low] ...`."""
     line = COLOUR.sub("", line[:_LABEL_WIDTH])
     if not _MENTION.search(line) or _TALLY.fullmatch(line):
         return None
     for pattern in _LABELS:
-        if match := pattern.search(line):
+        match = pattern.search(line)
+        if match:
             return _severity(match[1])
     return None
 
 
-def _group(title: str) -> str | None:
-    match = _GROUP.fullmatch(title[:_LABEL_WIDTH])
-    return match and _severity(match[1])
+def _heading_severity(title: str) -> str | None:
+    """Return the severity of a title that only names one, such as `High findings`."""
+    match = _HEADING.fullmatch(title[:_LABEL_WIDTH])
+    if not match:
+        return None
+    return _severity(match[1])
 
 
 def _severity(name: str) -> str:

@@ -93,7 +93,10 @@ def _read_quota(path: Path) -> Quota:
 
 def _used(snapshot: Any) -> dict[str, float]:
     """The form is that of the JSON which Claude Code gives a status line."""
-    limits = snapshot.get("rate_limits") if isinstance(snapshot, dict) else None
-    windows = limits.items() if isinstance(limits, dict) else ()
-    shares = {name: window.get("used_percentage") for name, window in windows if isinstance(window, dict)}
-    return {name: share for name, share in shares.items() if isinstance(share, int | float)}
+    if not isinstance(snapshot, dict) or not isinstance(snapshot.get("rate_limits"), dict):
+        return {}
+    shares = {}
+    for name, window in snapshot["rate_limits"].items():
+        if isinstance(window, dict) and isinstance(window.get("used_percentage"), int | float):
+            shares[name] = window["used_percentage"]
+    return shares

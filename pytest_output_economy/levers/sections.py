@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from .. import markdown
-from .inputs import refuse_huge, with_lf
+from .inputs import refuse_huge
 
 SectionKind = Literal["rules", "session", "changelog", "narrative"]
 
@@ -18,7 +18,7 @@ _TITLES: dict[SectionKind, re.Pattern[str]] = {
 }
 # What reads as a heading without being one: `**Rules**`, `Rules:`, or one that an unclosed fence has swallowed.
 _CAPTION = re.compile(r"^(?:#{1,6} .{1,60}|\*\*.{1,40}\*\*.*|\w.{0,40}:)\n", re.MULTILINE)
-_ORDER = re.compile(
+_COMMAND = re.compile(
     r"\b(?:MUST|NEVER|ALWAYS|IMPORTANT|DO NOT)\b|<!-- ?rules ?-->"
     r"|^[-+*>_\d.) \t]*+(?i:(?:never|always|do not|don['\u2019]t|you must)\b|rule:)",
     re.MULTILINE,
@@ -52,12 +52,13 @@ def split_sections(text: str) -> list[Section]:
     refuse_huge(text, "the text")
     lines = markdown.lines_of(text)
     preamble = markdown.Block("heading", range(0), nested=False, text="")
-    headings = [preamble, *markdown.headings(with_lf(text))]
+    headings = [preamble, *markdown.headings(markdown.with_lf(text))]
     ends = [heading.lines.start for heading in headings[1:]] + [len(lines)]
     sections: list[Section] = []
     enclosing: tuple[Section, ...] = ()
     for heading, end in zip(headings, ends, strict=True):
-        start, body = heading.lines.start, heading.lines.stop
+        start = heading.lines.start
+        body = heading.lines.stop
         if end > start:
             parents = tuple(parent for parent in enclosing if 0 < parent.level < heading.rank)
             title = markdown.unwrapped(heading.text)
@@ -68,13 +69,14 @@ def split_sections(text: str) -> list[Section]:
 
 def kind_of(section: Section) -> SectionKind:
     """Any sign of a rule makes the whole section rules. Otherwise the nearest heading that names a kind decides."""
-    titles = [each.title[:200].lower() for each in (section, *reversed(section.parents))]
     named: list[SectionKind] = []
-    for title in titles:
-        named += [kind for kind, words in _TITLES.items() if words.search(title)]
-    text = with_lf(section.text)
+    for each in (section, *reversed(section.parents)):
+        for kind, words in _TITLES.items():
+            if words.search(each.title[:200].lower()):
+                named.append(kind)
+    text = markdown.with_lf(section.text)
     captions = "".join(_CAPTION.findall(text)).lower()
-    if "rules" in named or _TITLES["rules"].search(captions) or _ORDER.search(text):
+    if "rules" in named or _TITLES["rules"].search(captions) or _COMMAND.search(text):
         return "rules"
     if named:
         return named[0]

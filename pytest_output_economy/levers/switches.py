@@ -34,7 +34,9 @@ def is_plausible(key: str, value: object) -> bool:
     """Whether a setting is known and of the right type, for a caller that cannot wait for the schema."""
     if key == "mode":
         return value in ("advisory", "blocking")
-    return type(value) is (bool if key in ("enabled", *LEVERS) else OPTIONS.get(key))
+    if key == "enabled" or key in LEVERS:
+        return type(value) is bool
+    return type(value) is OPTIONS.get(key)
 
 
 def is_blocking(settings: Settings) -> bool:

@@ -44,7 +44,8 @@ def alarm_in(line: str) -> Alarm | None:
     """Return the gravest sign of trouble in a line."""
     if _ANY_CLUE.search(line.lower()):
         for severity, pattern in _PATTERNS.items():
-            if match := pattern.search(line):
+            match = pattern.search(line)
+            if match:
                 return Alarm(severity, match.start())
     return None
 
@@ -56,6 +57,7 @@ def suspects(lines: list[str]) -> Iterator[int]:
         index = counted = 0
         position = text.find(clue)
         while position >= 0:
-            index, counted = index + text.count("\n", counted, position), position
+            index += text.count("\n", counted, position)
+            counted = position
             yield index
             position = text.find(clue, position + 1)

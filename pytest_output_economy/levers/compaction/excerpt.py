@@ -159,7 +159,9 @@ class Excerpt:
 
 def _depth(text: str) -> int:
     """Return how deeply a line is nested. Its heading is the nearest line above it with a smaller depth."""
-    if heading := _FLUSH_HEADING.match(f"\n{text}\n"):
+    heading = _FLUSH_HEADING.match(f"\n{text}\n")
+    if heading:
+        # A negative depth puts it above every indented line, and an earlier group above a later one.
         return (heading.lastindex or 0) - _FLUSH_HEADING.groups - 1
     return indent_of(text.expandtabs())
 

@@ -39,7 +39,8 @@ _ROOMS = (
 def lay_out(findings: Findings, excerpt: Excerpt, fits: Callable[[list[str]], bool]) -> list[str]:
     """Return the fullest lines for which `fits` is true.
 
-    Lines that were not understood go first, then warnings, then details, then the causes of the commonest families.
+    `findings` are what the readers understood, and `excerpt` has the other lines. Those are the first to be cut, then
+    warnings, then details, then the causes of the commonest families.
     """
     errors = sorted(findings.errors(), key=lambda cause: cause.rank)
     warnings = sorted(findings.warnings(), key=lambda cause: cause.rank)
@@ -51,14 +52,22 @@ def lay_out(findings: Findings, excerpt: Excerpt, fits: Callable[[list[str]], bo
         return _rows(findings, causes, _other_lines(findings, excerpt, room), room)
 
     other_lines = excerpt.whole()
-    if other_lines is not None and fits(rows := _rows(findings, everything, other_lines, _ROOMS[0])):
-        return rows
-    if fits(rows := rows_of(everything, _ROOMS[0])):
+    if other_lines is not None:
+        rows = _rows(findings, everything, other_lines, _ROOMS[0])
+        if fits(rows):
+            return rows
+    rows = rows_of(everything, _ROOMS[0])
+    if fits(rows):
         return rows
     for room in _ROOMS:
-        if fits(rows := rows_of(ranked, room)):
+        rows = rows_of(ranked, room)
+        if fits(rows):
             return rows
-    too_many = bisect_left(range(len(ranked)), True, key=lambda number: not fits(rows_of(ranked[:number], _ROOMS[-1])))
+
+    def overflows_with(number: int) -> bool:
+        return not fits(rows_of(ranked[:number], _ROOMS[-1]))
+
+    too_many = bisect_left(range(len(ranked)), True, key=overflows_with)
     rows = rows_of(ranked[: max(too_many - 1, 0)], _ROOMS[-1])
     while rows and not fits(rows):  # Escapes can make a line several times its width.
         rows.pop()
@@ -85,7 +94,7 @@ def _rows(findings: Findings, causes: list[Cause], other_lines: list[Row], room:
         left[cause.first.rule] -= cause.times + cause.alike
     texts = [row.text for row in sorted(rows, key=lambda row: row.number)]
     if left.total() > 0:
-        texts.append(_left_out(+left))
+        texts.append(_left_out(+left))  # The plus drops the rules that have none left.
     return texts
 
 
@@ -145,7 +154,10 @@ def _with_cases(test: str, site: Site) -> str:
 
 def _left_out(left: Counter[str]) -> str:
     text = f"+{left.total():,} more"
-    rules = [f"{times:,} {rule[:40]}" for rule, times in left.most_common(_MOST_RULES_NAMED) if rule]
+    rules = []
+    for rule, times in left.most_common(_MOST_RULES_NAMED):
+        if rule:
+            rules.append(f"{times:,} {rule[:40]}")
     if rules:
         text += f", with {', '.join(rules)}"
     return text

@@ -31,10 +31,11 @@ def blocks_of(log: BinaryIO) -> Iterator[list[str]]:
         *lines, rest = text.split("\n")
         rest = shorten(rest, _BLOCK // 8)
         if "\r" in text or max(map(len, lines), default=0) > _LONGEST_LINE:
-            lines = list(map(_as_left, lines))
+            lines = list(map(_as_displayed, lines))
         yield lines
-    if rest := rest + decoder.decode(b"", final=True):
-        yield [_as_left(rest)]
+    rest += decoder.decode(b"", final=True)
+    if rest:
+        yield [_as_displayed(rest)]
 
 
 def shorten(line: str, width: int) -> str:
@@ -60,7 +61,7 @@ def outline(line: str) -> str:
     return _NUMBER.sub("0", line)
 
 
-def _as_left(line: str) -> str:
+def _as_displayed(line: str) -> str:
     """Of a progress bar's frames keep the last, and an error that a later frame overwrote."""
     if "\r" in line:
         earlier, _, line = line.rstrip().rpartition("\r")
@@ -99,6 +100,19 @@ class LogLines:
             self._waiting.extend(block)
         return self._waiting[distance]
 
+    def peek_match(self, pattern: re.Pattern[str], distance: int = 0) -> re.Match[str] | None:
+        """Match a line that is yet to be taken, and leave it. Past the end, the line is empty."""
+        return pattern.match(self.peek(distance) or "")
+
+    def matching(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Take lines for as long as they match, and yield each match."""
+        while self.peek() is not None:
+            match = self.peek_match(pattern)
+            if not match:
+                return
+            next(self)
+            yield match
+
     def until(self, ends: Callable[[str], object]) -> Iterator[str]:
         """Take lines up to the first for which `ends` is true, and leave that one."""
         while (line := self.peek()) is not None and not ends(line):
@@ -106,4 +120,5 @@ class LogLines:
 
     def skip(self, pattern: re.Pattern[str]) -> None:
         """Take lines for as long as they match."""
-        deque(self.until(lambda line: not pattern.match(line)), maxlen=0)
+        for _ in self.matching(pattern):
+            pass

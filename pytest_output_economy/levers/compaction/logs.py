@@ -26,13 +26,14 @@ class Log:
         self.file.flush()
         self.size += len(data)
 
-    def pieces(self) -> Iterator[bytes]:
-        """Yield what was written whole."""
-        descriptor, left = self.file.fileno(), self.size
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the log, without anything that a failed write left at its end."""
+        descriptor = self.file.fileno()
+        left = self.size
         os.lseek(descriptor, 0, os.SEEK_SET)
-        while piece := os.read(descriptor, min(left, 1 << 20)):
-            left -= len(piece)
-            yield piece
+        while chunk := os.read(descriptor, min(left, 1 << 20)):
+            left -= len(chunk)
+            yield chunk
 
     def keep(self) -> None:
         """Make this the newest log, and delete the oldest."""

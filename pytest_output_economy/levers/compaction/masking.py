@@ -57,7 +57,8 @@ def _mask(text: str, secrets: list[Secret], end: int) -> tuple[bytes, int]:
     position = 0
     masks: dict[str, str] = {}
     for start, stop in merged_spans(begun):
-        between, value = text[position:start], text[start:stop]
+        between = text[position:start]
+        value = text[start:stop]
         if "\n" in between:
             masks = {}
         # A failed assertion must not read `*** != ***`, so a value that is compared with another gets its own mask.

@@ -28,7 +28,8 @@ class Digest:
         self._alarms: dict[Severity, list[tuple[int, str]]] = {severity: [] for severity in Severity}
         self._last: deque[tuple[int, str]] = deque(maxlen=last)
         self._odd: list[tuple[int, str]] = []
-        self._run_outline, self._run_length = "", 0
+        self._run_outline = ""
+        self._run_length = 0
 
     def add(self, text: str) -> None:
         if not text.strip():
@@ -72,7 +73,8 @@ class Digest:
             self._run_length += 1
             return False
         was_a_run = self._run_length >= _SHORTEST_RUN
-        self._run_outline, self._run_length = outline(text), 1
+        self._run_outline = outline(text)
+        self._run_length = 1
         return was_a_run
 
 

@@ -33,16 +33,19 @@ class RunOutcome:
 def run_compacted(
     command: Sequence[str], settings: Settings, show: Callable[[bytes], None], escape: Callable[[str], str]
 ) -> RunOutcome:
-    """Pass `show` what the reader should get. An OSError means that the command could not be started."""
+    """Run `command`, and call `show` with what the reader should get. An OSError means that it could not start.
+
+    The log is kept under the root of `settings`. `escape` makes a summary safe to print.
+    """
     # Before the command starts, or git would find the folder half made. `_write_log` deals with a failure.
     with suppress(OSError, InputError):
         state_folder(settings.root)
     with ExitStack() as stack:
         child = stack.enter_context(started(command, subprocess.PIPE))
-        pieces = mask_stream(chunks_of(child), os.environ)
-        log, unlogged = _write_log(pieces, settings, stack)
-        for piece in unlogged:
-            show(piece)
+        chunks = mask_stream(chunks_of(child), os.environ)
+        log, unlogged = _write_log(chunks, settings, stack)
+        for chunk in unlogged:
+            show(chunk)
         code = child.wait()
         if log is None:
             return RunOutcome(exit_code(code))
@@ -53,8 +56,8 @@ def run_compacted(
 
         summary = attempt(settings, "compaction", summarised, otherwise=Summary(None))
         if summary.text is None:
-            for piece in log.pieces():
-                show(piece)
+            for chunk in log.chunks():
+                show(chunk)
         else:
             text = summary.text.encode(errors="replace")
             show(text)
@@ -64,17 +67,18 @@ def run_compacted(
         return RunOutcome(exit_code(code), summary.text is not None, summary.tools, str(log.path), log.size)
 
 
-def _write_log(pieces: Iterator[bytes], settings: Settings, stack: ExitStack) -> tuple[Log | None, Iterator[bytes]]:
+def _write_log(chunks: Iterator[bytes], settings: Settings, stack: ExitStack) -> tuple[Log | None, Iterator[bytes]]:
     """Return the log. If it cannot be written, return the whole output instead: a cut needs somewhere to point."""
-    log, piece = None, b""
+    log = None
+    chunk = b""
     try:
         log = Log(settings.root)
         stack.callback(log.close)
-        for piece in pieces:
-            log.write(piece)
+        for chunk in chunks:
+            log.write(chunk)
     except (OSError, InputError) as error:
         record_failure(settings, "compaction", error)
-        return None, chain(log.pieces() if log else (), [piece], pieces)
+        return None, chain(log.chunks() if log else (), [chunk], chunks)
     return log, iter(())
 
 

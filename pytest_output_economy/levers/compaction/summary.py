@@ -27,7 +27,7 @@ class Summary:
 
     text: str | None
     tools: tuple[str, ...] = ()
-    #: False for a cut in what the reader probably asked for, and will go back to the log for.
+    #: False if the agent probably wanted what was cut. It will then read the log, so nothing is saved.
     is_saving: bool = True
 
 
@@ -67,11 +67,14 @@ def summarise(
 
 def _parse(log: BinaryIO, folder: Path | None, succeeded: bool) -> tuple[Findings, Excerpt, tuple[str, ...]]:
     """Return what the readers found, the lines that they left, and their names. All are empty for unknown output."""
-    findings, excerpt = Findings(), Excerpt(LIMIT)
+    findings = Findings()
+    excerpt = Excerpt(LIMIT)
     readers = [reader(findings) for reader in _readers_for(log)]
+    if not readers:
+        return findings, Excerpt(0), ()
     lines = LogLines(_relative(blocks_of(log), folder))
     blank_lines = 0
-    while readers and (line := next(lines, None)) is not None:
+    for line in lines:
         findings.line_number = lines.number
         if not line.strip():
             blank_lines += 1
@@ -106,7 +109,9 @@ def _readers_for(log: BinaryIO) -> list[type[LogReader]]:
     last = ""
     for block in filter(None, blocks_of(log)):
         text = "\n".join(["", last, *block, ""])
-        found.update(reader for reader in READERS if reader not in found and reader.signature.search(text))
+        for reader in READERS:
+            if reader not in found and reader.signature.search(text):
+                found.add(reader)
         last = block[-1]
     return [reader for reader in READERS if reader in found]
 

@@ -41,7 +41,9 @@ class Cargo(LogReader):
         self._unexplained: dict[str, None] = {}
 
     def read(self, line: str, lines: LogLines) -> bool:
-        if (diagnostic := _DIAGNOSTIC.match(line)) and (arrow := _ARROW.match(lines.peek() or "")):
+        diagnostic = _DIAGNOSTIC.match(line)
+        arrow = diagnostic and lines.peek_match(_ARROW)
+        if diagnostic and arrow:
             self._read_diagnostic(diagnostic, arrow[1], lines)
         elif failed := _FAILED.match(line):
             if len(self._unexplained) < MOST_NAMES:
@@ -52,8 +54,7 @@ class Cargo(LogReader):
         elif self._is_failures and (captured := _CAPTURED.match(line)):
             self._read_test(captured[1], lines.until(lambda row: row == "failures:" or _CAPTURED.match(row)))
         elif panic := _PANIC.match(line):
-            rest = lines.until(lambda row: not row or row.startswith(("test ", "thread ")) or row in ("ok", "FAILED"))
-            self._read_test(panic[1], chain([line], rest))
+            self._read_test(panic[1], chain([line], lines.until(_ends_a_panic)))
         elif line.startswith("test result: "):
             self._counts.update({outcome: int(number[:12]) for number, outcome in _COUNT.findall(line)})
         elif line.startswith("    Finished "):
@@ -63,14 +64,18 @@ class Cargo(LogReader):
         return True
 
     def finish(self) -> None:
-        explained = {test for cause in self.findings.causes.values() for _, test in cause.sites}
+        explained: set[str] = set()
+        for cause in self.findings.causes.values():
+            explained.update(test for _, test in cause.sites)
         for test in self._unexplained:
             if test not in explained:
                 self.findings.add(Failure([], test=test))
         built = self._counts.pop("built", 0)
         if self._counts:
             counts = [f"{self._counts.pop('passed', 0)} passed"]
-            counts += [f"{number} {outcome}" for outcome, number in self._counts.items() if number]
+            for outcome, number in self._counts.items():
+                if number:
+                    counts.append(f"{number} {outcome}")
             self.findings.add_total(", ".join(counts))
         elif built:
             self.findings.add_total("Finished")
@@ -80,8 +85,10 @@ class Cargo(LogReader):
         labels = Digest(first=5, last=1)
         for row in lines.until(lambda row: not row or _DIAGNOSTIC.match(row)):
             label = _LABEL.match(row)
-            if label and not _BOILERPLATE.match(text := label[1] or label[2] or label[3]):
-                labels.add(text)
+            if label:
+                text = label[1] or label[2] or label[3]
+                if not _BOILERPLATE.match(text):
+                    labels.add(text)
         details = labels.lines()
         if level == "warning":
             details = digest(details, first=1, last=0)
@@ -90,10 +97,13 @@ class Cargo(LogReader):
 
     def _read_test(self, test: str, rows: Iterable[str]) -> None:
         """What comes before a panic is what the test printed. With no panic, it is all there is."""
-        before, message = Digest(first=4, last=6), Digest(first=16, last=8)
-        place, in_backtrace = "", False
+        before = Digest(first=4, last=6)
+        message = Digest(first=16, last=8)
+        place = ""
+        in_backtrace = False
         for row in rows:
-            if not place and (panic := _PANIC.match(row)):
+            panic = _PANIC.match(row)
+            if panic and not place:
                 place = f"{panic[2]}:{panic[3]}"
             elif _BACKTRACE.match(row) and (in_backtrace or not row.startswith(" ")):
                 in_backtrace = True
@@ -106,3 +116,7 @@ class Cargo(LogReader):
             self.findings.add(Failure(message.lines(), place, test, printed=before.lines()))
         else:
             self.findings.add(Failure(before.lines(), test=test))
+
+
+def _ends_a_panic(line: str) -> bool:
+    return line in ("", "ok", "FAILED") or line.startswith(("test ", "thread "))

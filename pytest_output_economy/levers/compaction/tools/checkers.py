@@ -1,7 +1,9 @@
 """ruff, mypy, tsc and eslint, in their short forms and in those that quote the source."""
 
 import re
+from itertools import islice
 
+from ....wording import one_line
 from ..failures import Failure
 from ..lines import LogLines
 from ..messages import Digest, digest
@@ -25,12 +27,17 @@ class Ruff(LogReader):
         if self._TOTALS.match(line):
             self.findings.add_total(line)
             return True
-        if title := self._CONCISE.match(line):
+        title = self._CONCISE.match(line)
+        if title:
             place = title["place"]
-        elif (arrow := self._ARROW.match(lines.peek() or "")) and (title := self._TITLE.match(line)):
-            place = arrow[1]
         else:
-            return False
+            arrow = lines.peek_match(self._ARROW)
+            if not arrow:
+                return False
+            title = self._TITLE.match(line)
+            if not title:
+                return False
+            place = arrow[1]
         lines.skip(self._SOURCE)
         self.findings.add(Failure([f"{title['rule']} {title['message']}"], place, rule=title["rule"]))
         return True
@@ -54,15 +61,17 @@ class Mypy(LogReader):
         if not finding:
             return False
         place, level, start = finding.groups()
-        message = " ".join(" ".join([start, *self._wrapped(lines)]).split())
+        message = one_line(" ".join([start, *self._wrapped(lines)]))
         notes = Digest(first=4, last=1)
-        while (note := self._FINDING.match(lines.peek() or "")) and note.group(1, 2) == (place, "note"):
+        while True:
+            note = lines.peek_match(self._FINDING)
+            if not note or note[1] != place or note[2] != "note":
+                break
+            next(lines)
             if not note[3].startswith("See https://"):
                 notes.add(note[3])
-            next(lines)
-        rule = ""
-        if named := self._RULE.search(message):
-            rule = named[1]
+        named = self._RULE.search(message)
+        rule = named[1] if named else ""
         if level != "error":
             message = f"{level}: {message}"
         self.findings.add(Failure([message, *notes.lines()], place, rule=rule, is_warning=level != "error"))
@@ -75,7 +84,8 @@ class Mypy(LogReader):
             if line is None or self._FINDING.match(line):
                 break
             if self._MARKER.match(line):
-                return [next(lines) for _ in range(distance + 1)][:-2]
+                taken = list(islice(lines, distance + 1))
+                return taken[:-2]
         return []
 
 
@@ -89,7 +99,8 @@ class Tsc(LogReader):
     _TABLE = re.compile(r" +\d+  \S+:\d+$")
 
     def read(self, line: str, lines: LogLines) -> bool:
-        if totals := self._TOTALS.match(line):
+        totals = self._TOTALS.match(line)
+        if totals:
             self.findings.add_total(totals[0])
             return True
         if line == "Errors  Files":
@@ -118,13 +129,13 @@ class Eslint(LogReader):
     _TOTALS = re.compile(r"✖ (\d+ problems? \(.*\))$|  (\d+ errors? and \d+ warnings? potentially fixable.*)")
 
     def read(self, line: str, lines: LogLines) -> bool:
-        if totals := self._TOTALS.match(line):
+        totals = self._TOTALS.match(line)
+        if totals:
             self.findings.add_total(totals[1] or totals[2])
             return True
-        if line.startswith(" ") or not self._FINDING.match(lines.peek() or ""):
+        if line.startswith(" ") or not lines.peek_match(self._FINDING):
             return False
-        while finding := self._FINDING.match(lines.peek() or ""):
-            next(lines)
+        for finding in lines.matching(self._FINDING):
             self._add(f"{line}:{finding[1]}", finding[2], finding[3].rstrip())
         return True
 

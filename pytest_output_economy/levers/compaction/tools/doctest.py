@@ -19,14 +19,15 @@ class Doctest(LogReader):
     signature = re.compile(r"\n\*\*\*Test Failed\*\*\* \d")
 
     def read(self, line: str, lines: LogLines) -> bool:
-        following = lines.peek() or ""
-        if line == _RULE and (title := _TITLE.match(following)):
+        title = lines.peek_match(_TITLE)
+        totals = _TOTALS.match(line)
+        if line == _RULE and title:
             next(lines)
             self._read_failure(f"{title[1]}:{title[2]}", lines)
-        elif line == _RULE and _TALLY.match(following):
+        elif line == _RULE and lines.peek_match(_TALLY):
             next(lines)
             lines.skip(_ITEM)
-        elif totals := _TOTALS.match(line):
+        elif totals:
             self.findings.add_total(totals[1])
         else:
             return False

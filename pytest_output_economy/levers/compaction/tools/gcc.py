@@ -60,9 +60,8 @@ class Gcc(LogReader):
             if not (is_restating or note[3].startswith(_BOILERPLATE)):
                 notes.add(f"{note[1]}: note: {note[3]}")
             _skip_source(lines)
-        rule = ""
-        if named := _RULE.search(message):
-            rule = named[1]
+        named = _RULE.search(message)
+        rule = named[1] if named else ""
         details = [f"{level}: {message}", *self._context.lines(), *notes.lines()]
         self.findings.add(Failure(details, place, self._function, rule=rule, is_warning="error" not in level))
         self._function = ""
@@ -72,9 +71,9 @@ class Gcc(LogReader):
 def _take_note(lines: LogLines) -> re.Match[str] | None:
     """Take the next note, with the list of includes above it, if one comes next."""
     distance = 0
-    while distance < _DEEPEST_INCLUDE and _INCLUDED.match(lines.peek(distance) or ""):
+    while distance < _DEEPEST_INCLUDE and lines.peek_match(_INCLUDED, distance):
         distance += 1
-    note = _DIAGNOSTIC.match(lines.peek(distance) or "")
+    note = lines.peek_match(_DIAGNOSTIC, distance)
     if not note or note[2] != "note":
         return None
     for _ in range(distance + 1):
@@ -84,7 +83,7 @@ def _take_note(lines: LogLines) -> re.Match[str] | None:
 
 def _skip_source(lines: LogLines) -> None:
     """Older compilers quote the source with no line number, above a line of carets."""
-    if _CARETS.match(lines.peek(1) or ""):
+    if lines.peek_match(_CARETS, 1):
         next(lines)
         next(lines)
     lines.skip(_SOURCE)

@@ -6,7 +6,7 @@ from collections import Counter
 from ..failures import Failure, Findings
 from ..lines import LogLines
 from ..messages import Digest, digest
-from .reader import LogReader, Stack, apart
+from .reader import LogReader, Stack, origin_if_elsewhere
 
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
 _OUTCOME = re.compile(r" *--- (PASS|FAIL|SKIP): (\S+)")
@@ -90,31 +90,37 @@ class Go(LogReader):
                 self.findings.add(Failure([], test=self._unexplained.pop(0)))
 
     def _read_panic(self, line: str, lines: LogLines) -> None:
-        message, stack = Digest(first=5, last=1), Stack()
+        message = Digest(first=5, last=1)
         message.add(line.partition(" [recovered")[0])
         for row in lines.until(lambda row: not row.strip() or row.startswith("goroutine ") or _PACKAGE.match(row)):
             if not row.startswith(("\tpanic: ", "[signal ")):
                 message.add(row)
-        is_first = True
+        stack = Stack()
         for row in lines.until(lambda row: not _TRACE.match(row)):
-            if is_first and (frame := _FRAME.match(row)):
+            frame = _FRAME.match(row)
+            if frame:
                 stack.add(frame[1], frame[2])
             elif not row and stack.first:
-                is_first = False  # The other goroutines were only waiting.
-        test = self._unexplained.pop() if self._unexplained and "[recovered" in line else self._running
-        self.findings.add(Failure(message.lines(), stack.last, test, apart(stack.first, stack.last)))
+                lines.skip(_TRACE)  # The other goroutines were only waiting.
+        test = self._running
+        if self._unexplained and "[recovered" in line:
+            test = self._unexplained.pop()
+        self.findings.add(Failure(message.lines(), stack.last, test, origin_if_elsewhere(stack.first, stack.last)))
 
     def _end_package(self) -> None:
         for test in self._unexplained:
             self.findings.add(Failure([], test=test))
-        self._running, self._logs, self._unexplained = "", {}, []
+        self._running = ""
+        self._logs.clear()
+        self._unexplained.clear()
 
 
 def _messages(lines: list[str]) -> list[tuple[str, list[str]]]:
     """Return the place and the lines of each message that a test logged."""
     messages: list[tuple[str, list[str]]] = []
     for line in lines:
-        if logged := _LOGGED.match(line):
+        logged = _LOGGED.match(line)
+        if logged:
             messages.append((logged[1], [logged[2]] if logged[2] else []))
         elif messages:
             messages[-1][1].append(line)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..failures import Findings
 from ..lines import LogLines, indent_of
 from .js_errors import FRAME, read_error
-from .reader import MOST_NAMES, LogReader, apart
+from .reader import MOST_NAMES, LogReader, origin_if_elsewhere
 
 _RESULT = re.compile(r" +(?:[✓✔√✕×○✎-]|\d+\)) ")  # noqa: RUF001
 _DEEPEST_SUITE = 20
@@ -74,16 +75,7 @@ class Vitest(LogReader):
 
     def read(self, line: str, lines: LogLines) -> bool:
         if title := self._TITLE.match(line):
-            # Tests that fail in the same way share one error.
-            titles = [title]
-            while (title := self._TITLE.match(lines.peek() or "")) and len(titles) < MOST_NAMES:
-                titles.append(title)
-                next(lines)
-            failure = read_error(lines.until(self._END.match))
-            for title in titles:
-                place = failure.place if failure.place.rpartition(":")[0] == title[1] else title[1]
-                origin = apart(failure.origin or failure.place, place)
-                self.findings.add(replace(failure, place=place, origin=origin, test=title[2] or ""))
+            self._read_failures(title, lines)
         elif unhandled := self._UNHANDLED.match(line):
             self.findings.add(replace(read_error(lines.until(self._END.match)), test=unhandled[1]))
         elif self._TOTALS.match(line):
@@ -91,6 +83,18 @@ class Vitest(LogReader):
         else:
             return bool(self._NOISE.match(line))
         return True
+
+    def _read_failures(self, first: re.Match[str], lines: LogLines) -> None:
+        """Tests that fail in the same way are listed together, above one error."""
+        titles = [first, *islice(lines.matching(self._TITLE), MOST_NAMES - 1)]
+        failure = read_error(lines.until(self._END.match))
+        for title in titles:
+            file, test = title.groups("")
+            place = failure.place
+            if place.rpartition(":")[0] != file:
+                place = file
+            origin = origin_if_elsewhere(failure.origin or failure.place, place)
+            self.findings.add(replace(failure, place=place, origin=origin, test=test))
 
 
 class Mocha(LogReader):

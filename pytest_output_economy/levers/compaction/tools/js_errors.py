@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..failures import Failure
 from ..lines import CUT, indent_of
 from ..messages import Digest, digest, without_unchanged
-from .reader import Stack, apart
+from .reader import Stack, origin_if_elsewhere
 
 FRAME = re.compile(r"\s*(?:at (?:async )?(?:.*? \()?|❯ (?:\S+ )?)(\S.*?):(\d+):\d+\)?(?: \{)?$")  # noqa: RUF001
 _SOURCE = re.compile(r"\s*(?:>? *\d+ ?\||\| *\^?$|at .*(?:<anonymous>|native|index \d+)\)?(?: \{)?$)")
@@ -20,10 +20,12 @@ _ERROR_CODE = " [ERR_ASSERTION]"
 
 def read_error(rows: Iterable[str]) -> Failure:
     """Return the failure that these lines describe. Its stack lists the innermost frame first."""
-    text, stack = Digest(first=1_000, last=100), Stack()
+    text = Digest(first=1_000, last=100)
+    stack = Stack()
     is_restating = False
     for row in rows:
-        if frame := FRAME.match(row):
+        frame = FRAME.match(row)
+        if frame:
             stack.add(frame[1], frame[2])
         elif row == "    Details:":  # What came before is jest's general advice on files that cannot be parsed.
             text = Digest(first=1_000, last=100)
@@ -31,7 +33,7 @@ def read_error(rows: Iterable[str]) -> Failure:
             is_restating = True
         elif not (is_restating or _SOURCE.match(row)):
             text.add(_COMMENT.sub("", row).replace(_ERROR_CODE, ""))
-    return Failure(digest(_shortened(text.lines())), stack.last, origin=apart(stack.first, stack.last))
+    return Failure(digest(_shortened(text.lines())), stack.last, origin=origin_if_elsewhere(stack.first, stack.last))
 
 
 def _shortened(lines: list[str]) -> list[str]:

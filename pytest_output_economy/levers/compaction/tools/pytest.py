@@ -7,7 +7,7 @@ from itertools import islice
 from ..failures import Failure, Findings, split_case
 from ..lines import LogLines
 from ..messages import Digest
-from .reader import MOST_NAMES, LogReader, Stack, apart
+from .reader import MOST_NAMES, LogReader, Stack, origin_if_elsewhere
 from .tracebacks import Traceback
 
 _COUNTS = r"(?:\d+ (?:passed|failed|errors?|skipped|deselected|x\w+|warnings?|subtests? \w+)[\w, ]*|no tests ran)"
@@ -53,12 +53,14 @@ class Pytest(LogReader):
         self._start_run()
 
     def read(self, line: str, lines: LogLines) -> bool:
-        if totals := _TOTALS.match(line):
+        totals = _TOTALS.match(line)
+        if totals:
             self.findings.add_total(totals[1])
             self._add_unplaced()
             self._start_run()
             return True
-        if section := _SECTION.match(line):
+        section = _SECTION.match(line)
+        if section:
             self._section = section[1].removesuffix(" (final)")
             if self._section in _KNOWN_SECTIONS:
                 self._among_failures = self._section in ("FAILURES", "ERRORS")
@@ -80,13 +82,13 @@ class Pytest(LogReader):
 
     def finish(self) -> None:
         self._add_unplaced()
-        if self._failing.total and not (self._told or self._told_in_lines):
+        if self._failing.total and not (self._explained or self._has_one_line_tracebacks):
             self.findings.add(Failure(["the run ended before it explained these:", *self._failing.lines()]))
 
     def _start_run(self) -> None:
         self._section = "test session starts"
-        self._among_failures = self._told_in_lines = False
-        self._told: set[str] = set()
+        self._among_failures = self._has_one_line_tracebacks = False
+        self._explained: set[str] = set()
         self._failing = Digest(first=10, last=10)
         # A fixture's traceback does not name the test's file. The short summary, further on, does.
         self._unplaced: dict[str, list[Failure]] = {}
@@ -105,9 +107,10 @@ class Pytest(LogReader):
         return True
 
     def _read_one_line(self, line: str) -> bool:
-        if one_line := _ONE_LINE.match(line):
+        one_line = _ONE_LINE.match(line)
+        if one_line:
             self.findings.add(Failure([one_line[2]], one_line[1]))
-            self._told_in_lines = True
+            self._has_one_line_tracebacks = True
         return bool(one_line)
 
     def _read_failure(self, line: str, lines: LogLines) -> None:
@@ -126,8 +129,8 @@ class Pytest(LogReader):
         elif phase:
             failure = replace(failure, test=phase[1] + test, place="", origin=failure.origin or failure.place)
 
-        if len(self._told) < MOST_NAMES:
-            self._told.add(split_case(test)[0])
+        if len(self._explained) < MOST_NAMES:
+            self._explained.add(split_case(test)[0])
         if failure.lines and _ONLY_SUBTESTS.match(failure.lines[0]):
             return
         if failure.place or self._waiting >= MOST_NAMES // 10:
@@ -141,19 +144,25 @@ class Pytest(LogReader):
         crash = _CRASH.search(line)
         if not crash:
             return False
-        stack, test, is_current = Stack(), "", False
+        stack = Stack()
+        test = ""
+        is_current = False
         for row in lines.until(lambda row: not _CRASH_DUMP.match(row)):
+            frame = _CRASH_FRAME.match(row)
             if "hread 0x" in row:
                 is_current = row.startswith("Current")
-            elif is_current and (frame := _CRASH_FRAME.match(row)) and not test:
-                stack.add(frame[1], frame[2])
-                test = frame[3] if frame[3].startswith("test") else ""
+            elif frame and is_current and not test:
+                path, number, function = frame.groups()
+                stack.add(path, number)
+                if function.startswith("test"):
+                    test = function
         place = stack.last if test else stack.first
-        self.findings.add(Failure([crash[0]], place, test, apart(stack.first, place)))
+        self.findings.add(Failure([crash[0]], place, test, origin_if_elsewhere(stack.first, place)))
         return True
 
     def _read_warning(self, line: str) -> bool:
-        if warning := _WARNING.match(line):
+        warning = _WARNING.match(line)
+        if warning:
             self.findings.add(Failure([warning[2]], warning[1], is_warning=True))
         return bool(_WARNED_BY.match(line))
 
@@ -169,9 +178,11 @@ class Pytest(LogReader):
         whole.add(message or kind.lower())
         for row in lines.until(lambda row: not message or _NEXT_OUTCOME.match(row) or _ends_a_test(row)):
             whole.add(row)
-        if waiting := self._unplaced.get(test):
+        waiting = self._unplaced.get(test)
+        name = split_case(test)[0] or path
+        if waiting:
             self.findings.add(replace(waiting.pop(0), place=path))
-        elif not (self._told_in_lines or kind.startswith("SUB") or (split_case(test)[0] or path) in self._told):
+        elif not (self._has_one_line_tracebacks or kind.startswith("SUB") or name in self._explained):
             self.findings.add(Failure(whole.lines(), path, test))
         return True
 
@@ -190,8 +201,8 @@ def _printed(lines: LogLines) -> list[str]:
     """Return the gist of the output that pytest captured from a test."""
     printed = Digest(first=4, last=6)
     while (line := lines.peek()) is not None:
-        section = _SECTION.match(line)
-        if section and section[1] == "test session starts" and (length := _nested_run(lines)):
+        length = _nested_run(lines)
+        if length:
             for row in islice(lines, length):
                 if not (_CAPTURED.match(row) or _SECTION.match(row)):
                     printed.add(row)
@@ -203,7 +214,10 @@ def _printed(lines: LogLines) -> list[str]:
 
 
 def _nested_run(lines: LogLines) -> int:
-    """Return the length of a run of pytest that a test printed, or 0 if the outer run does not go on after it."""
+    """Return the length of the run of pytest that comes next, if a test printed one and the outer run goes on, or 0."""
+    section = lines.peek_match(_SECTION)
+    if not section or section[1] != "test session starts":
+        return 0
     length = 0
     for distance in range(_LONGEST_NESTED_RUN):
         line = lines.peek(distance)

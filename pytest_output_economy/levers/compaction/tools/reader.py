@@ -45,6 +45,6 @@ class Stack:
             self.first = self.first or self.last
 
 
-def apart(origin: str, place: str) -> str:
+def origin_if_elsewhere(origin: str, place: str) -> str:
     """Return where an error was raised, if that says more than the place of the test does."""
     return "" if origin == place else origin

@@ -18,7 +18,7 @@ _PLAN = re.compile(r"1\.\.\d+$")
 _FRAMING = re.compile(r"TAP version \d+$| +1\.\.\d+$|# ok$")
 _KEY = re.compile(r"(\w+):(?: +(.*))?$")
 # Fields that say nothing of what went wrong.
-_IDLE = re.compile(
+_UNINFORMATIVE = re.compile(
     r"(?:duration_ms|failureType|type|source):|signal: ~|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'"
     r"|operator: '?(?:(?:deep)?(?:[sS]trict|Loose)?[eE]qual|==|fail)'?$"
 )
@@ -46,9 +46,9 @@ class Tap(LogReader):
                 self.findings.add_total(line[1:])
         elif _PLAN.match(line):
             # Some runners print no totals but the plan.
-            if not _TOTALS.match(lines.peek() or ""):
+            if not lines.peek_match(_TOTALS):
                 self.findings.add_total(line)
-        elif line.startswith("# ") and _RESULT.match(lines.peek() or "") and not self._subtests:
+        elif line.startswith("# ") and lines.peek_match(_RESULT) and not self._subtests:
             self._title = line[2:]
         else:
             return bool(_FRAMING.match(line))
@@ -80,11 +80,13 @@ def _read_fields(lines: LogLines) -> Fields:
     if opening.strip() != "---":
         return {}
     margin = indent_of(next(lines))
-    rows = lines.until(lambda row: row == opening.replace("-", ".") or (row.strip() and indent_of(row) < margin))
+    closing = opening.replace("-", ".")
+    rows = lines.until(lambda row: row == closing or (row.strip() and indent_of(row) < margin))
     fields: Fields = {}
     value: list[str] = []
     for row in digest(rows, first=1_000, last=100):
-        if key := _KEY.match(row):
+        key = _KEY.match(row)
+        if key:
             value = fields[key[1]] = []
             if key[2] and key[2] not in ("|", "|-", ">", ">-"):
                 value.append(key[2])
@@ -125,7 +127,7 @@ def _as_frame(row: str, description: str) -> str:
 
 
 def _field_lines(key: str, value: list[str]) -> list[str]:
-    if _IDLE.match(f"{key}: {''.join(value[:1])}"):
+    if _UNINFORMATIVE.match(f"{key}: {''.join(value[:1])}"):
         return []
     if len(value) == 1:
         return [f"{key}: {value[0]}"]

@@ -6,7 +6,7 @@ from itertools import takewhile
 from ..failures import Failure
 from ..lines import CUT, indent_of
 from ..messages import Digest, digest, mark_cut, without_unchanged
-from .reader import Stack, apart
+from .reader import Stack, origin_if_elsewhere
 
 _FRAME = re.compile(
     r"([^\s>].*?\.\w+|<.*>):(\d+):(?: in \S+| [\w.]+| )?$|(\S+\.py):(\d+)$|[ |]*File \"(.+?)\", line (\d+)"
@@ -61,7 +61,7 @@ class Traceback:
             mark_cut(lines)
         if self._caused_by:
             lines.append(self._caused_by)
-        origin = apart(self._stack.last, self._stack.first)
+        origin = origin_if_elsewhere(self._stack.last, self._stack.first)
         return Failure(lines, self._stack.first, origin=origin, printed=self._trailing.lines())
 
     def _start_exception(self) -> None:
@@ -101,7 +101,10 @@ class Traceback:
         lines = self._marked.lines() or self._unmarked.lines()
         if lines and lines[-1].startswith(("SyntaxError", "IndentationError", "TabError")):
             # Its place and its source come before its message.
-            source = [line.strip() for line in lines[:-1] if not (self._add_frame(line) or _CARETS.match(line))]
+            source = []
+            for line in lines[:-1]:
+                if not self._add_frame(line) and not _CARETS.match(line):
+                    source.append(line.strip())
             return digest([lines[-1], *source])
         for index, line in enumerate(lines):
             if line.startswith(("assert ", "AssertionError: assert ")):
@@ -114,9 +117,11 @@ class Traceback:
 def _assertion(lines: list[str]) -> list[str]:
     """pytest indents a value by one space and a comparison by two. What follows those is a note, such as an input."""
     explanation = list(takewhile(lambda line: indent_of(line) or line == CUT, lines[1:]))
-    comparison, values = [], []
+    comparison = []
+    values = []
     for line in explanation:
-        if value := _VALUE.match(line):
+        value = _VALUE.match(line)
+        if value:
             if not _VALUE_OF_A_NAME.match(value[1]):
                 values.append(value[1])
         elif line.startswith("  ...Full output truncated"):

@@ -23,11 +23,12 @@ class Unittest(LogReader):
 
     def read(self, line: str, lines: LogLines) -> bool:
         following = lines.peek() or ""
-        if line == _ABOVE_A_TITLE and (title := _TITLE.match(following)):
+        title = _TITLE.match(following)
+        if line == _ABOVE_A_TITLE and title:
             self._read_failure(title, lines)
         elif ran := _RAN.match(line):
             total = ran[1]
-            if _OUTCOME.match(lines.peek(1) or ""):
+            if lines.peek_match(_OUTCOME, 1):
                 next(lines)
                 total += f": {next(lines)}"
             self.findings.add_total(total)
@@ -47,7 +48,8 @@ class Unittest(LogReader):
         elif lines.peek(1) == _RULE:
             next(lines)  # The first line of the test's docstring.
         while not _ends_a_test(lines):
-            if (line := next(lines)) != _RULE:
+            line = next(lines)
+            if line != _RULE:
                 traceback.add(line)
         failure = traceback.failure()
         module = re.sub(r"[/\\]", ".", failure.place.partition(".py:")[0])
@@ -57,9 +59,9 @@ class Unittest(LogReader):
 
 def _ends_a_test(lines: LogLines) -> bool:
     if lines.peek() == _RULE:
-        return bool(_RAN.match(lines.peek(1) or ""))
+        return bool(lines.peek_match(_RAN, 1))
     if lines.peek() == _ABOVE_A_TITLE:
-        return bool(_TITLE.match(lines.peek(1) or ""))
+        return bool(lines.peek_match(_TITLE, 1))
     return lines.peek() is None
 
 
