@@ -125,19 +125,24 @@ class Oracle:
         refs = {*uses, *self._passed_privately}
         if self._scrubbed:
             refs |= self._scrubbed.intersection(output.words()) & self._first_surfaced.keys()
-        return [ref for ref in refs if len(ref) >= _SHORTEST_PRIVATE and output.has(ref) and self._is_private(ref)]
+        private = []
+        for ref in refs:
+            if len(ref) >= _SHORTEST_PRIVATE and output.has(ref) and self._is_private(ref):
+                private.append(ref)
+        return private
 
     def _is_private(self, ref: str) -> bool:
         if ref in self._scrubbed or has_secret(ref):
             return True
         first_step = self._first_surfaced.get(canonical_ref(ref))
-        for name in [first_step] if first_step else self._outputs:
+        names = [first_step] if first_step else list(self._outputs)
+        for name in names:
             for measurement, output in self._outputs[name]:
                 if output.is_private(ref, measurement, self._placeholders):
                     return True
         return False
 
-    def _admit(self, name: str, retry_of: str | None) -> None:
+    def _check_next_step(self, name: str, retry_of: str | None) -> None:
         """Raise MeasureError unless this can be the next step."""
         if name in self.steps:
             raise MeasureError(f"There is already a step {name!r}. Give each its own name.")
@@ -208,14 +213,18 @@ class Oracle:
                         gaps.append(f"  the step {step.name!r} uses {use.shown}: {use.gap}")
             heading = f"the agent must look again: fallbacks = {self.fallbacks}, over max_fallbacks = {max_fallbacks}"
             problems += [heading, *first(gaps, indent="  ")]
-        if lost := self._lost_sessions():
+        lost = self._lost_sessions()
+        if lost:
             problems += ["the session is not preserved:", *first(lost, indent="  ")]
         return problems
 
     def _trace(self, ref: str) -> Use:
         key = canonical_ref(ref)
         shown = HIDDEN if self._is_private(ref) else self._placeholders.hide(ref)
-        lacking = [projection for projection, reachable in self._reachable.items() if key not in reachable]
+        lacking = []
+        for projection, reachable in self._reachable.items():
+            if key not in reachable:
+                lacking.append(projection)
         if not lacking:
             return Use(ref, shown, source=self._reachable[MAIN][key])
         where = _within(lacking[0]) if len(lacking) < len(self._reachable) else ""

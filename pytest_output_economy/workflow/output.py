@@ -28,7 +28,8 @@ class StepOutput:
 
     def refs(self, measurement: Measurement) -> dict[str, str]:
         """Return each ref as it was really written, by its canonical form. `measurement` is this output's."""
-        selectors, refs = measurement.definition.refs, measurement.handles
+        selectors = measurement.definition.refs
+        refs = measurement.handles
         real_texts = [document.text for document in self.documents]
         is_altered = real_texts != [part.content for part in measurement.parts]
         if is_altered and (refs or selectors):

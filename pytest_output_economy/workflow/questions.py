@@ -33,7 +33,10 @@ class Question:
 
 
 def questions(steps: Iterable[Step], wordings: Mapping[str, Wording], help: str) -> Iterator[Question]:
-    """Yield a question for each step that uses a ref, retries, or has its own `expect`."""
+    """Yield a question for each step that uses a ref, retries, or has its own `expect`.
+
+    `wordings` has each step's own quiz, by its name. `help` is text that the model is shown before the first output.
+    """
     transcript = [help.rstrip()] if help else []
     seen: dict[str, None] = {}
     for step in steps:
@@ -51,8 +54,9 @@ def questions(steps: Iterable[Step], wordings: Mapping[str, Wording], help: str)
 
 def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str]) -> Question:
     if step.retry_of and not wording.expect:
+        situation = wording.task or f"The step {step.retry_of!r} failed."
         task = (
-            f"{wording.task or f'The step {step.retry_of!r} failed.'} Reply RETRY if the call can be repeated now, "
+            f"{situation} Reply RETRY if the call can be repeated now, "
             "OBSERVE if you must look again first, or STOP if it cannot succeed."
         )
         return Question(step.name, shown, task, (r"(?i)\bretry\b",), (r"(?i)\bstop\b", *wording.forbid))
@@ -63,9 +67,12 @@ def _question(step: Step, wording: Wording, shown: str, seen: Iterable[str]) -> 
         # Without this, a reply that lists every ref would pass.
         forbid = (_any_of(others), *forbid)
     task = wording.task or f"Do the next step, {step.name!r}, with the refs it needs. If none fits, reply OBSERVE."
-    expect = [_any_of([ref]) for ref in used]
-    surfaced = [ref for ref, use in used.items() if use.source]
-    scrubbed = HIDDEN in used or any(ref not in shown for ref in surfaced)
+    expect = []
+    scrubbed = HIDDEN in used
+    for ref, use in used.items():
+        expect.append(_any_of([ref]))
+        if use.source and ref not in shown:
+            scrubbed = True
     return Question(step.name, shown, task, (*expect, *wording.expect), forbid, scrubbed)
 
 

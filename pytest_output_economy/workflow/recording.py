@@ -76,7 +76,8 @@ class Workflow(Oracle):
         elif isinstance(failure, self._recorder.options.failures):
             self._recorder.refuse(self._surface)
             # A ref that the agent could not know may be why a live step then failed.
-            if problems := self._problems(self._max_fallbacks):
+            problems = self._problems(self._max_fallbacks)
+            if problems:
                 failure.add_note(self._message(problems))
 
     def step(
@@ -115,11 +116,12 @@ class Workflow(Oracle):
         """
         if not self._open:
             raise MeasureError(f"A step belongs in the block of: with output_economy.workflow({self.name!r}) as flow:")
-        self._admit(check_name(name, "A step's name"), retry_of)
+        self._check_next_step(check_name(name, "A step's name"), retry_of)
         if not isinstance(projections, Mapping | None):
             raise MeasureError('projections maps a name to a value, as in projections={"mcp": result}.')
         used = _used(uses)
-        task = None if task is None else sentence(task, "task")
+        if task is not None:
+            task = sentence(task, "task")
         self._wordings[name] = Wording(task, patterns(expect, "expect"), patterns(forbid, "forbid"))
         options = {
             "refs": self._refs if refs is None else refs,
@@ -148,7 +150,8 @@ class Workflow(Oracle):
     @staticmethod
     def projection(value: object, **options: Any) -> Projection:
         """Give one of a step's `projections` its own `refs`, `keep`, `scrub`, `retires` or caps."""
-        if unknown := sorted(options.keys() - _PROJECTION_OPTIONS):
+        unknown = sorted(options.keys() - _PROJECTION_OPTIONS)
+        if unknown:
             raise MeasureError(f"A projection takes {', '.join(_PROJECTION_OPTIONS)}; not {unknown[0]}.")
         return Projection(value, options)
 
@@ -227,7 +230,8 @@ class Workflow(Oracle):
             definition=StoredDefinition(workflow=True, scope=scope),
         )
         for step in self.steps.values():
-            if sources := {use.source for use in step.uses if use.source}:
+            sources = {use.source for use in step.uses if use.source}
+            if sources:
                 entry.setdefault("uses", {})[step.name] = sorted(sources)
         return entry
 
@@ -236,16 +240,24 @@ class Workflow(Oracle):
         for step in self.steps.values():
             uses = [{"ref": use.shown, "source": use.source, "gap": use.gap} for use in step.uses]
             steps.append({"name": step.name, "bytes": step.measurement.bytes, "retry_of": step.retry_of, "uses": uses})
-        figures = ("name", "commands", "fallbacks", "retries", "bytes", "replayed_bytes", "session_preserved")
-        return {figure: getattr(self, figure) for figure in figures} | {"steps": steps}
+        return {
+            "name": self.name,
+            "commands": self.commands,
+            "fallbacks": self.fallbacks,
+            "retries": self.retries,
+            "bytes": self.bytes,
+            "replayed_bytes": self.replayed_bytes,
+            "session_preserved": self.session_preserved,
+            "steps": steps,
+        }
 
 
 def _names(names: str | Iterable[str], what: str) -> list[str]:
-    return list(dict.fromkeys(check_name(name, what) for name in _several(names)))
+    return list(dict.fromkeys(check_name(name, what) for name in _as_list(names)))
 
 
 def _used(uses: Ref | Iterable[Ref]) -> list[str]:
-    refs = _several(uses)
+    refs = _as_list(uses)
     for ref in refs:
         if isinstance(ref, bool) or not isinstance(ref, Ref) or ref == "":
             raise MeasureError(f"uses takes the refs that a call passed, as strings or integers, not {ref!r:.80}.")
@@ -253,7 +265,9 @@ def _used(uses: Ref | Iterable[Ref]) -> list[str]:
 
 
 def _retires(retires: Selectors | None) -> tuple[str, ...]:
-    selectors = () if retires is None else tuple(_several(retires))
+    if retires is None:
+        return ()
+    selectors = tuple(_as_list(retires))
     for selector in selectors:
         if not isinstance(selector, str) or not selector:
             raise MeasureError(f"retires takes non-empty strings, not {selector!r:.80}.")
@@ -261,5 +275,8 @@ def _retires(retires: Selectors | None) -> tuple[str, ...]:
     return selectors
 
 
-def _several(value: object) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+def _as_list(value: object) -> list[Any]:
+    """Return the items of a collection, or a list of one for anything else."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return list(value)
+    return [value]

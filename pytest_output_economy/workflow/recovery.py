@@ -57,8 +57,10 @@ def _values(output: StepOutput, field: str) -> Iterator[Any]:
 
 def _spellings(field: str) -> list[str]:
     """The field as it is written, in camel case and in snake case."""
-    first, *rest = words = _WORD_BREAK.split(field)
-    return list(dict.fromkeys([field, first + "".join(map(str.capitalize, rest)), "_".join(words).lower()]))
+    words = _WORD_BREAK.split(field)
+    camel_case = words[0] + "".join(map(str.capitalize, words[1:]))
+    snake_case = "_".join(words).lower()
+    return list(dict.fromkeys([field, camel_case, snake_case]))
 
 
 def _line(field: str) -> str:

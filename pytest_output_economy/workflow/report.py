@@ -10,16 +10,16 @@ _MOST_USES = 5
 
 
 def tables(items: list[dict[str, Any]]) -> list[Table]:
+    """Return a table for each workflow in the JSON `items` that a run recorded."""
     # Several tests may record one workflow. If they disagree, the verdict says so.
     by_name = {workflow["name"]: workflow for workflow in items}
     return [_table(by_name[name]) for name in sorted(by_name)]
 
 
 def _table(workflow: dict[str, Any]) -> Table:
-    retries = workflow["retries"]
     figures = [
         count(workflow["commands"], "command"),
-        f"{retries:,} {'retry' if retries == 1 else 'retries'}",
+        count(workflow["retries"], "retry", "retries"),
         count(workflow["fallbacks"], "fallback"),
         f"{count(workflow['bytes'], 'byte')} ({workflow['replayed_bytes']:,} replayed)",
     ]
@@ -37,7 +37,9 @@ def _table(workflow: dict[str, Any]) -> Table:
 def _rows(step: dict[str, Any]) -> Iterator[tuple[str | int, ...]]:
     """Yield a row for each ref that the step used, fallbacks first."""
     uses = sorted(step["uses"], key=lambda use: not use["gap"])
-    cells = [(use["ref"], use["source"] or f"FALLBACK: {use['gap']}") for use in uses[:_MOST_USES]]
+    cells = []
+    for use in uses[:_MOST_USES]:
+        cells.append((use["ref"], use["source"] or f"FALLBACK: {use['gap']}"))
     if len(uses) > _MOST_USES:
         cells.append((f"{len(uses) - _MOST_USES:,} more", ""))
     name = step["name"]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ _AMBIENT = re.compile(
 
 
 class WorkflowFile:
-    """Takes a free name at its first write, and replaces that file at each later one."""
+    """The first write picks a file name that is not taken. Each later write replaces that file."""
 
     def __init__(self, destination: Destination) -> None:
         self._destination = destination
@@ -42,10 +42,12 @@ class WorkflowFile:
 
     def write(self, recording: Recording) -> str:
         """Write the workflow, unless there is no call, and return what to tell the user."""
-        left_out = [f"Left out {wording.count(n, 'call')}: {why}." for why, n in recording.left_out.items()]
+        left_out = []
+        for why, calls in recording.left_out.items():
+            left_out.append(f"Left out {wording.count(calls, 'call')}: {why}.")
         if not recording.calls:
             return "\n".join(["There was no call to record, so nothing was written.", *left_out])
-        steps = draft_steps(recording, self._clean, self._destination.writes)
+        steps = draft_steps(recording, self._with_placeholders, self._destination.writes)
         if self._path is None:
             self._path = self._reserve()
         text = schema_line(self._root, self._folder) + _HEADER + "".join(self._tables(steps))
@@ -86,7 +88,9 @@ class WorkflowFile:
         live = [step for step in steps if not step.held_back]
         yield _table("workflow", self._workflow_keys(steps), "" if live else "a workflow needs a step")
         # A value that only a commented step passes may not be there in a replay, and its pick would then fail.
-        wanted = set().union(*[step.uses for step in live])
+        wanted: set[str] = set()
+        for step in live:
+            wanted.update(step.uses)
         for step in steps:
             yield _table("workflow.step", self._step_keys(step), step.held_back)
             for name, selector in step.picks.items():
@@ -97,11 +101,13 @@ class WorkflowFile:
         keys: dict[str, Any] = {"name": self._name}
         command = self._destination.command
         if command:
-            keys["command"] = [self._clean(word, flag_before(command, index)) for index, word in enumerate(command)]
+            keys["command"] = []
+            for index, word in enumerate(command):
+                keys["command"].append(self._with_placeholders(word, flag_before(command, index)))
             keys["env"] = self._server_variables()
         if Path.cwd() != self._folder:
-            keys["cwd"] = self._clean(str(Path.cwd()), "")
-        keys = {key: value for key, value in keys.items() if value}
+            keys["cwd"] = self._with_placeholders(str(Path.cwd()), "")
+        keys = _without_empty(keys)
         if any(step.retry_of for step in steps):
             keys["recovery"] = recovery_of(steps)
         return keys
@@ -111,7 +117,7 @@ class WorkflowFile:
         variables = {}
         for name, value in sorted(os.environ.items()):
             if self._is_in_project(value) and os.pathsep not in value[2:] and not _AMBIENT.fullmatch(name):
-                variables[name] = self._clean(value, "")
+                variables[name] = self._with_placeholders(value, "")
         return variables
 
     def _step_keys(self, step: StepDraft) -> dict[str, Any]:
@@ -121,17 +127,17 @@ class WorkflowFile:
         else:
             keys["run"] = step.arguments
         if self._is_in_project(step.call.cwd) and Path(step.call.cwd) != Path.cwd():
-            keys["cwd"] = self._clean(step.call.cwd, "")
+            keys["cwd"] = self._with_placeholders(step.call.cwd, "")
         if step.call.result.failed:
             keys |= {"error": True, "keep": {"cause": cause_of(step)}}
         keys |= {"refs": refs_of(step), "scrub": step.scrub}
-        return {key: value for key, value in keys.items() if value}
+        return _without_empty(keys)
 
     def _is_in_project(self, path: str) -> bool:
         # A host may start its servers in the home folder, or at the top of the disk.
         return Path(path).is_relative_to(self._root) and not Path.home().is_relative_to(self._root)
 
-    def _clean(self, text: str, name: str) -> str:
+    def _with_placeholders(self, text: str, name: str) -> str:
         """Return recorded text with placeholders for this checkout and for secrets. `name` is its argument's."""
         text = portable(text, self._root, self._folder)
         if is_secret_name(name) and text and not text.startswith("-") and not _OWN_PLACEHOLDER.search(text):
@@ -146,13 +152,21 @@ class WorkflowFile:
         return [secret for secret in self._variables if len(secret) >= _SHORTEST_SECRET]
 
     def _variable_for(self, secret: str, argument: str) -> str:
-        """Return the placeholder of a new variable, for a secret that none holds."""
+        """Return the placeholder for a secret that is in no variable. A new variable is named after the `argument`."""
         if secret not in self._variables:
-            variable = snake_case(f"{self._destination.name} {argument if is_secret_name(argument) else 'secret'}")
+            label = argument if is_secret_name(argument) else "secret"
+            variable = stem = snake_case(f"{self._destination.name} {label}").upper()
             taken = {*self._variables.values(), *os.environ}
-            candidates = chain([variable.upper()], (f"{variable.upper()}_{number}" for number in count(2)))
-            self._variables[secret] = next(each for each in candidates if each not in taken)
+            number = 1
+            while variable in taken:
+                number += 1
+                variable = f"{stem}_{number}"
+            self._variables[secret] = variable
         return f"{{env:{self._variables[secret]}}}"
+
+
+def _without_empty(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value}
 
 
 def _table(kind: str, keys: dict[str, Any], held_back: str) -> str:

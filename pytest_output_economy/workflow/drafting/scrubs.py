@@ -56,7 +56,9 @@ def _member_scrubs(result: Result, ids: set[str], passed: set[str]) -> Iterator[
     members = {}
     for value, places in result.places.items():
         is_number = bool(re.fullmatch(r"-?\d[\d.e+-]*", value))
-        for place in places if is_number or value in ids else ():
+        if not is_number and value not in ids:
+            continue
+        for place in places:
             key = key_of(place)
             is_id = value in ids and (not value.isdigit() or _is_id_number(value, key, passed))
             if is_id or (is_number and _is_time(key)):

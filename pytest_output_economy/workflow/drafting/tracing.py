@@ -75,8 +75,10 @@ class Result:
         """Whether the call was given the value, so that the agent did not learn it from the result."""
         if value.isdigit() and not looks_generated(value):
             # `limit = 1` does not make the id 1 an echo.
-            given = scalars(self.call.arguments)
-            return any(str(each) == value and not is_quantity(name_of(self.call, place)) for place, each in given)
+            for place, argument in scalars(self.call.arguments):
+                if str(argument) == value and not is_quantity(name_of(self.call, place)):
+                    return True
+            return False
         return next(whole_occurrences(value, self._arguments), None) is not None
 
 
@@ -119,11 +121,13 @@ class Tracer:
 
 def name_of(call: RecordedCall, place: Place) -> str:
     """Return the name of the argument at `place`: its key, or in a command its flag."""
-    return key_of(place) if call.tool else flag_before(call.arguments, int(place[0]))
+    if call.tool:
+        return key_of(place)
+    return flag_before(call.arguments, int(place[0]))
 
 
 def is_quantity(name: str) -> bool:
-    """Whether an argument of this name says how much, and not which. A flag of one letter is taken to."""
+    """Whether an argument of this name is an amount, and not an id. A flag of one letter counts as an amount."""
     return bool(_QUANTITY.search(snake_case(name))) and not names_an_id(name)
 
 
@@ -150,14 +154,20 @@ def _selectors(result: Result, value: str, name: str) -> Iterator[tuple[str, str
         if not is_small_number or names_an_id(key) or snake_case(key) == snake_case(name):
             yield _json_path(place, every_item=False), _json_path(place, every_item=True)
 
-    # The text of JSON comes last: only there is an id found that is a key.
-    documents = [document.text for document in result.output.documents if document.tree is not None]
-    for text in result.texts if is_small_number else [*result.texts, *documents]:
+    for text in _texts_to_search(result, is_small_number):
         if text == value and places:
             continue
         for start in islice(whole_occurrences(value, text), _MOST_PLACES):
             if _is_offered(text, start, value, name):
                 yield from _regular_expressions(text, start, value)
+
+
+def _texts_to_search(result: Result, is_small_number: bool) -> list[str]:
+    if is_small_number:
+        return result.texts
+    # The raw JSON comes last. It is needed only for an id that is a key.
+    raw_json = [document.text for document in result.output.documents if document.tree is not None]
+    return result.texts + raw_json
 
 
 def _is_offered(text: str, start: int, value: str, name: str) -> bool:
