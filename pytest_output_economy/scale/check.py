@@ -39,7 +39,10 @@ def check_scale(
     timeout: float | None = DEFAULT_TIMEOUT,
     **options: Any,
 ) -> Measurement:
-    """Do what `output_economy.scale` describes. `timeout` is None for a `function` that limits its own time."""
+    """Call `function` with each of `sizes`, fail unless its output levels off, and record it as the surface `name`.
+
+    `output_economy.scale` explains the options. `timeout` is None for a `function` that limits its own time.
+    """
     check_name(name, "A surface's name")
     with recorder.refusing(name):
         _check_arguments(function, sizes, timeout, options)
@@ -51,7 +54,8 @@ def check_scale(
         cuts = host_cuts(recorder, name, points)
 
     recorder.attach("scale", _attachment(name, points, cuts))
-    if problem := _problem(points, cuts, definition, unbounded):
+    problem = _problem(points, cuts, definition, unbounded)
+    if problem:
         recorder.refuse(name)
         raise CheckFailed(escape_controls(f"{name} {problem}"))
     scope: dict[str, Any] = {"sizes": list(sizes or (*_SIZES, _LARGEST))}
@@ -113,8 +117,9 @@ def _detached(sample: Sample) -> Sample:
 
 
 def _problem(points: list[SizePoint], cuts: list[HostCut], definition: Definition, unbounded: bool) -> str:
-    """Return what is wrong, to follow the surface's name; or nothing."""
-    smallest, before, largest = points[0], points[-2], points[-1]
+    """Return what is wrong, as the rest of a sentence that starts with the surface's name, or an empty string."""
+    smallest = points[0]
+    before, largest = points[-2:]
     figures = f"{before.bytes:,} bytes at {count(before.items, 'item')}, {largest.bytes:,} at {largest.items:,}"
     if all(point.measurement.text == smallest.measurement.text and point.bytes == smallest.bytes for point in points):
         return (

@@ -65,8 +65,10 @@ def _items_at(most: int, points: Sequence[SizePoint], figures: Sequence[int]) ->
         return points[0].items
     if max(figures) <= most and (is_bounded(points) or figures[-1] <= figures[-2]):
         return None
-    # The step that passes the limit; or, if none does, the last, which is drawn on.
-    end = next((index for index, figure in enumerate(figures) if figure > most), len(figures) - 1)
+    # Find the first point past the limit. If there is none, extend the line through the last two.
+    end = 1
+    while figures[end] <= most and end < len(figures) - 1:
+        end += 1
     per_item = (figures[end] - figures[end - 1]) / (points[end].items - points[end - 1].items)
     items = points[end - 1].items + (most - figures[end - 1]) / per_item
     return round(float(f"{items:.2g}"))

@@ -43,9 +43,10 @@ _LAST_WORD = re.compile(r"[^\W\d]+(?=[\W\d]*\Z)")
 
 def says_it_is_partial(points: Sequence[SizePoint], definition: Definition) -> bool:
     """Whether the largest output gives its number of items, or has a mark or a keep that the smallest does not."""
-    smallest, before, largest = points[0], points[-2], points[-1]
-    # A number that the output had before, such as its limit, is no total. Nor is the number of an item, and that is
-    # told by the next item's number, which follows the same word.
+    smallest = points[0]
+    before, largest = points[-2:]
+    # Two things look like the total 1000 and are not: "limit 1000", which the smaller output has as well, and
+    # "item 1000", which stands beside "item 999".
     others = _words_before(largest.items, before) | _words_before(largest.items - 1, largest)
     if _words_before(largest.items, largest) - others:
         return True
@@ -85,7 +86,8 @@ def _marks(point: SizePoint) -> set[tuple[str, str]]:
         marks.append((re.sub(r"[\d,]+", "", phrase), phrase))
     # What comes again and again belongs to the items, as `completed` does in a list of tasks.
     times = Counter(name for name, _ in marks)
-    return {mark for mark in marks if times[mark[0]] <= 2 * len(point.measurement.parts)}
+    most_times = 2 * len(point.measurement.parts)
+    return {(name, value) for name, value in marks if times[name] <= most_times}
 
 
 def _first(selector: str, point: SizePoint) -> object:

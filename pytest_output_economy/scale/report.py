@@ -10,8 +10,10 @@ _LABEL_HEIGHT = 15
 
 
 def tables(items: list[dict[str, Any]]) -> list[Table]:
+    """Return the table of the scaled outputs in the JSON `items` that a run recorded."""
     by_name = {scaled["name"]: scaled for scaled in items}
-    rows, charts = [], []
+    rows = []
+    charts = []
     for name, scaled in sorted(by_name.items()):
         rows.append((name, *scaled["points"][-1], scaled["growth"]))
         charts.append(Chart("scale/plot.html", _plot(scaled)))
@@ -24,7 +26,8 @@ class _Axis:
     def __init__(self, values: list[int], start: int, end: int) -> None:
         self._lowest = floor(log10(max(min(values), 1)))
         self._highest = max(ceil(log10(max(*values, 1))), self._lowest + 1)
-        self._start, self._end = start, end
+        self._start = start
+        self._end = end
 
     def at(self, value: int) -> float:
         share = (log10(max(value, 1)) - self._lowest) / (self._highest - self._lowest)
@@ -35,9 +38,13 @@ class _Axis:
 
 
 def _plot(scaled: dict[str, Any]) -> dict[str, Any]:
-    points, cuts = scaled["points"], scaled["cuts"]
+    points = scaled["points"]
+    cuts = scaled["cuts"]
     across = _Axis([items for items, _ in points], _LEFT, _RIGHT)
     up = _Axis([size for _, size in points] + [cut["bytes"] for cut in cuts], _BOTTOM, _TOP)
+    dots = []
+    for items, size in points:
+        dots.append({"items": items, "bytes": size, "x": across.at(items), "y": up.at(size)})
     limits = []
     label_y = 0.0
     for cut in sorted(cuts, key=lambda cut: -cut["bytes"]):
@@ -50,6 +57,6 @@ def _plot(scaled: dict[str, Any]) -> dict[str, Any]:
         "box": {"left": _LEFT, "right": _RIGHT, "top": _TOP, "bottom": _BOTTOM},
         "x_ticks": across.ticks(),
         "y_ticks": up.ticks(),
-        "points": [{"items": items, "bytes": size, "x": across.at(items), "y": up.at(size)} for items, size in points],
+        "points": dots,
         "limits": limits,
     }
