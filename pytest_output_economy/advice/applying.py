@@ -23,6 +23,7 @@ def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, 
 
     No fix breaks a selector of `definition`. `tokenizer` judges what is a saving, and `prefixes` adds that fix.
     """
+    # The list lets the whole value be replaced in the same way as any part of it.
     holder = [parse_container(text)]
     sample = mcp_sample(holder[0])
     fixes = [*LOSSLESS, PREFIXES] if prefixes else LOSSLESS
@@ -35,7 +36,8 @@ def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, 
     cutter = Cutter(replace(sample, parts=tuple(part for part, _ in places)), definition, tokenizer)
     texts = join_pieces(cutter.cut(fixes).pieces)
     # From the end, so that dropping a block moves none that is still to come.
-    for number, (part, (container, key)) in reversed(list(enumerate(places))):
+    for number in reversed(range(len(places))):
+        part, (container, key) = places[number]
         if number not in texts:
             del container[key]
         elif part.is_json:
@@ -44,22 +46,32 @@ def apply_fixes(text: str, definition: Definition, tokenizer: Tokenizer | None, 
             container[key]["text"] = texts[number]
     # A block's text is escaped when it is sent, so a shorter text with more quotes can make a longer message.
     fixed = min(as_json(holder[0]), unfixed, key=lambda each: len(each.encode()))
-    return fixed + "\n" if text.endswith("\n") else fixed
+    if text.endswith("\n"):
+        fixed += "\n"
+    return fixed
 
 
 def output_text(sample: Sample) -> str:
     """Return a saved sample in the form that `apply_fixes` takes. Samples hold no envelope and no media."""
     if sample.kind != "result":
-        return "".join(as_json(part.content) + "\n" if part.is_json else part.content for part in sample.parts)
+        return "".join(map(_part_text, sample.parts))
     result: dict[str, Any] = {"content": []}
     for part in sample.parts:
         if part.label == "error":
             return as_json({"jsonrpc": "2.0", "error": part.content}) + "\n"
         if part.label == "structured":
             result["structuredContent"] = part.content
+        elif part.is_json:
+            result["content"].append(part.content)
         else:
-            result["content"].append(part.content if part.is_json else {"type": "text", "text": part.content})
+            result["content"].append({"type": "text", "text": part.content})
     return as_json(result) + "\n"
+
+
+def _part_text(part: Part) -> str:
+    if part.is_json:
+        return as_json(part.content) + "\n"
+    return str(part.content)
 
 
 def _places(holder: list[Any], kind: Kind) -> list[tuple[Part, _Place]]:

@@ -16,13 +16,17 @@ _MARKED = re.compile(r"\$[a-z]+(?:[/:?#]|$)")
 
 
 def with_prefixes(value: Any, cost: Cost) -> Any:
-    """Return a JSON value with its shared prefixes in a legend. What is no object goes under `value`."""
+    """Return a JSON value with its shared prefixes in a legend. Anything but an object goes under the key `value`.
+
+    `cost` gives the size of a text, and so decides which prefixes are worth a name.
+    """
     strings: list[str] = []
     _map_strings(value, strings.append)
     uses = Counter(strings)
     if any(map(_MARKED.match, uses)):
         return value  # Its own text would be mistaken for a short name.
-    chosen = _choose({text: times for text, times in uses.items() if _ADDRESS.fullmatch(text)}, cost)
+    address_uses = {text: uses[text] for text in filter(_ADDRESS.fullmatch, uses)}
+    chosen = _choose(address_uses, cost)
     if not chosen:
         return value
     names = dict(zip(chosen, _short_names(), strict=False))
@@ -50,7 +54,8 @@ def _choose(uses: dict[str, int], cost: Cost) -> dict[str, list[str]]:
             totals[prefix] += times
             parents[prefix] = parent
             parent = prefix
-    name_cost, entry_cost = cost("$a"), cost('"$a":"",')
+    name_cost = cost("$a")
+    entry_cost = cost('"$a":"",')
     waiting = {address: [address] for address in uses}
     chosen = {}
     for prefix in sorted(totals, key=len, reverse=True):

@@ -37,7 +37,8 @@ def measured_lines(source: str, breakdown: Breakdown, sdk: str | None) -> list[s
     """Return a breakdown as text. `source` names the output, and `sdk` is the field of `Recipe` to show, if any."""
     measurement = breakdown.measurement
     lines = [_heading(source, measurement)]
-    if sizes := breakdown.list_sizes:
+    sizes = breakdown.list_sizes
+    if sizes:
         lines.append(
             f"a model reads: {count(sizes['loaded'], 'byte')} with every tool loaded, "
             f"{sizes['up_front']:,} up front where a host defers tools"
@@ -66,8 +67,10 @@ def _heading(source: str, measurement: Measurement) -> str:
 def _share_lines(title: str, shares: list[Share], measurement: Measurement) -> list[str]:
     if not shares:
         return []
-    rows = tuple((each.bytes, f"{each.bytes / measurement.bytes:>5.0%}", each.where) for each in shares)
-    return table_lines(Table(title, ("bytes", "share", "where"), rows))
+    rows = []
+    for share in shares:
+        rows.append((share.bytes, f"{share.bytes / measurement.bytes:>5.0%}", share.where))
+    return table_lines(Table(title, ("bytes", "share", "where"), tuple(rows)))
 
 
 def _advice_lines(breakdown: Breakdown) -> list[str]:
@@ -116,7 +119,8 @@ def _recipes(breakdown: Breakdown) -> list[tuple[Waste, Recipe]]:
         found.append(breakdown.prefixes)
     recipes = []
     for waste in found:
-        if recipe := recipe_for(waste.kind, in_list=breakdown.measurement.kind == "tools"):
+        recipe = recipe_for(waste.kind, in_list=breakdown.measurement.kind == "tools")
+        if recipe:
             recipes.append((waste, recipe))
     return recipes
 

@@ -37,15 +37,16 @@ def without_json_strings(value: Any, cost: Cost) -> Any:
 
 
 def without_wrapped_text(pieces: list[Piece], cost: Cost) -> list[Piece]:
-    """Drop a `structuredContent` whose only member is the text again. Its output schema says nothing either."""
+    """Drop a `structuredContent` whose only member is the text again. Nothing is lost with its output schema."""
     if _is_wrapped_string(_structured(pieces), _text_blocks(pieces)):
         return _without_structured(pieces)
     return pieces
 
 
 def without_copy(pieces: list[Piece], cost: Cost) -> list[Piece]:
-    """Drop any other `structuredContent` whose data the text blocks also hold. Its output schema has fields to lose."""
-    structured, blocks = _structured(pieces), _text_blocks(pieces)
+    """Drop any other `structuredContent` whose data the text blocks also hold. This loses a real output schema."""
+    structured = _structured(pieces)
+    blocks = _text_blocks(pieces)
     if structured is None or _is_wrapped_string(structured, blocks):
         return pieces
     if wraps_text(structured, blocks):

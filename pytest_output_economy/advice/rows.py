@@ -55,7 +55,9 @@ def _tabulate(value: Any, cost: Cost) -> Any:
     if columns is None:
         return value
     table = _table_of(columns, len(value))
-    return table if cost(as_json(table)) < cost(as_json(value)) else value
+    if cost(as_json(table)) < cost(as_json(value)):
+        return table
+    return value
 
 
 def _columns_of(rows: list[Any], path: str, cost: Cost) -> _Cells | None:
@@ -94,7 +96,8 @@ def _flattened(name: str, cells: list[Any], cost: Cost) -> _Cells:
 
 
 def _table_of(columns: _Cells, length: int) -> dict[str, Any]:
-    varying, same = {}, {}
+    varying = {}
+    same = {}
     for name, cells in columns.items():
         # The second test tells true from 1, which Python takes for equal.
         if cells.count(cells[0]) == length and encode(cells) == encode([cells[0]] * length):

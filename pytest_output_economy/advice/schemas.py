@@ -32,7 +32,7 @@ def drop_unused_definitions(root: Json) -> None:
     definitions = _definitions(root)
     if not definitions:
         return
-    pending = paths_referred_to({key: value for key, value in root.items() if key not in DEFINITION_KEYS})
+    pending = paths_referred_to(_without_definitions(root))
     while pending:
         place = pending.pop()[:2]
         if place in definitions:
@@ -48,7 +48,7 @@ def inline_single_definitions(root: Json) -> None:
         return
     uses = Counter(path[:2] for path in paths_referred_to(root))
     # A walk goes on into what has just been written in, so it need not start from a definition that is used once.
-    body = {key: value for key, value in root.items() if key not in DEFINITION_KEYS}
+    body = _without_definitions(root)
     shared = [definition for place, definition in definitions.items() if uses[place] > 1]
     for _, schema in walk([body, *shared]):
         if schema is body or not isinstance(schema.get("$ref"), str):
@@ -58,6 +58,10 @@ def inline_single_definitions(root: Json) -> None:
             del schema["$ref"]
             schema.update(definitions[place])
             _drop_definition(root, place)
+
+
+def _without_definitions(root: Json) -> Json:
+    return {key: value for key, value in root.items() if key not in DEFINITION_KEYS}
 
 
 def _definitions(root: Json) -> dict[tuple[str, ...], Any]:

@@ -57,8 +57,12 @@ def without_padding(text: str) -> str:
     if _DIFF_HUNK.search(text):
         return text
     trimmed = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    paragraphs = _BLANK_LINES.sub("\n\n", trimmed).split("\n\n")
-    return "\n\n".join([_GAP.sub("  ", each) if _is_aligned(each) else each for each in paragraphs])
+    paragraphs = []
+    for paragraph in _BLANK_LINES.sub("\n\n", trimmed).split("\n\n"):
+        if _is_aligned(paragraph):
+            paragraph = _GAP.sub("  ", paragraph)
+        paragraphs.append(paragraph)
+    return "\n\n".join(paragraphs)
 
 
 def _is_aligned(paragraph: str) -> bool:
@@ -69,9 +73,11 @@ def _is_aligned(paragraph: str) -> bool:
     lines = paragraph.strip("\n").split("\n")
     if all(line.startswith("|") and line.endswith("|") for line in lines):
         return True
-    starts, ends = set(), set()
+    starts = set()
+    ends = set()
     for line in lines:
-        if gaps := list(_GAP.finditer(line)):
+        gaps = list(_GAP.finditer(line))
+        if gaps:
             starts.add(tuple(gap.start() for gap in gaps))
             ends.add(tuple(gap.end() for gap in gaps))
     return len(ends) == 1 and len(starts) > 1
