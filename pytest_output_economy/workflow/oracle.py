@@ -48,7 +48,7 @@ class Step:
     _output: StepOutput = field(repr=False, compare=False)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in Measurement.__struct_fields__:
+        if name.startswith("_") or not hasattr(Measurement, name):
             raise AttributeError(f"a step has no attribute {name!r}")
         return getattr(self.measurement, name)
 

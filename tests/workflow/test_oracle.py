@@ -245,3 +245,10 @@ def test_two_steps_cannot_share_a_name(workflow):
         flow.step("a", "ok")
         with pytest.raises(MeasureError, match="already a step 'a'"):
             flow.step("a", "ok")
+
+
+def test_a_step_has_the_figures_that_its_measurement_works_out_on_demand(workflow):
+    step = play(workflow(), "button [ref=e1]\nhint: click it").steps["a"]
+    assert (step.refs, step.hints, step.missing, step.shown_text) == (1, 1, (), step.measurement.shown_text)
+    with pytest.raises(AttributeError, match="a step has no attribute 'size'"):
+        _ = step.size
