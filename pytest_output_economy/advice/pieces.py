@@ -38,7 +38,10 @@ def split_sample(sample: Sample) -> list[Piece]:
     pieces = []
     for number, part in enumerate(sample.parts):
         piece = Piece(part.content, _form_of_part(part, sample), number, part.label)
-        pieces += split_text(piece) if piece.form == "text" else [piece]
+        if piece.form == "text":
+            pieces += split_text(piece)
+        else:
+            pieces.append(piece)
     return pieces
 
 

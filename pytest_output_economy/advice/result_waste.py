@@ -9,6 +9,7 @@ from .pieces import Cost, Piece, as_json, join_pieces, parse_container
 
 
 def without_reprs(pieces: list[Piece], cost: Cost) -> list[Piece]:
+    """Write each Python repr of a list or a dict as JSON."""
     rewritten = []
     for piece in pieces:
         if piece.form == "repr":

@@ -23,10 +23,12 @@ _BASE64 = re.compile(r"(?:(?<![\w+/\\-])|(?<=\\n))[\w+/-]{200,}+={0,2}", re.ASCI
 
 
 def without_spacing(json: str) -> str:
+    """Remove the whitespace between the tokens of JSON."""
     return msgspec.json.format(json, indent=-1)
 
 
 def without_nulls(json: str) -> str:
+    """Remove the members of objects whose value is null."""
     for pattern in (_LATER_NULL, _FIRST_NULL):
         if "null" in json:
             json = _only_groups(pattern, json)
@@ -34,12 +36,14 @@ def without_nulls(json: str) -> str:
 
 
 def without_escapes(json: str) -> str:
+    """Write each character that JSON need not escape as itself."""
     if "\\u" not in json:
         return json
     return _ESCAPES.sub(_unescape, json)
 
 
 def without_colour(pieces: list[Piece], cost: Cost) -> list[Piece]:
+    """Remove terminal colour codes, from text and from the strings of JSON."""
     plain = []
     for piece in pieces:
         if piece.form == "json" and "\\u001" in piece.text:
@@ -84,6 +88,7 @@ def _is_aligned(paragraph: str) -> bool:
 
 
 def without_base64(text: str) -> str:
+    """Remove long runs of base64."""
     return _BASE64.sub(_drop_if_random, text)
 
 

@@ -52,11 +52,13 @@ def for_tools(change: Callable[[Json], None]) -> Callable[[str], str]:
 
 
 def drop_unused_definitions(tool: Json) -> None:
+    """Drop the definitions that nothing in the tool's schemas refers to."""
     for root in roots_of(tool):
         schemas.drop_unused_definitions(root)
 
 
 def inline_single_definitions(tool: Json) -> None:
+    """Write each definition that is used once in the place where it is used."""
     for root in roots_of(tool):
         schemas.inline_single_definitions(root)
 
@@ -74,6 +76,7 @@ def drop_generated_titles(tool: Json) -> None:
 
 
 def drop_dialects(tool: Json) -> None:
+    """Drop `$schema` wherever the schema means the same in the dialect that MCP assumes."""
     for root in roots_of(tool):
         if "$schema" not in root:
             continue
@@ -146,7 +149,8 @@ def drop_repeated_arguments(tool: Json) -> None:
         if isinstance(root.get("properties"), dict):
             parameters.update(root["properties"])
     kept = [entry for entry in _entries(section["entries"]) if not _repeats_parameter(entry, parameters)]
-    before, after = description[: section.start()], description[section.end() :]
+    before = description[: section.start()]
+    after = description[section.end() :]
     if kept:
         tool["description"] = description[: section.start("entries")] + "".join(kept) + after
     elif words_in(before + after):
@@ -164,6 +168,7 @@ def drop_wrapper_schema(tool: Json) -> None:
 
 
 def drop_doubled_title(tool: Json) -> None:
+    """Drop a title in the annotations that repeats the tool's own."""
     annotations = tool.get("annotations")
     if isinstance(annotations, dict) and tool.get("title") and annotations.get("title") == tool["title"]:
         del annotations["title"]
@@ -201,6 +206,7 @@ def _repeats_parameter(entry: str, parameters: dict[str, Any]) -> bool:
     parameter = parameters.get(named[1])
     if not isinstance(parameter, dict) or not isinstance(parameter.get("description"), str):
         return False
-    # Each term must come in the same order, since "a before b" does not say "b before a".
+    # Each term must come in the same order, since "a before b" does not say "b before a". Searching an iterator uses
+    # it up as far as the match, which keeps that order.
     said = iter(_TERM.findall(parameter["description"].casefold()))
     return all(term in said for term in _TERM.findall(entry[named.end() :].casefold()))

@@ -92,7 +92,8 @@ class Cutter:
     def passes_gate(self, version: Version) -> bool:
         """Whether the gate would take this version in place of the output, with no waiver."""
         try:
-            before, after = self._measured_original, self._measure(version)
+            before = self._measured_original
+            after = self._measure(version)
         except (MeasureError, msgspec.DecodeError):
             # A string's JSON, once nested, may be too deep or hold too large a number.
             return False
@@ -144,7 +145,7 @@ def find_waste(cutter: Cutter, most: int | None = None) -> list[Waste]:
         after = cutter.attempt(fix, before)
         if after is not before:
             attempts.append((fix, before, after))
-    attempts.sort(key=lambda attempt: attempt[2].cost - attempt[1].cost)
+    attempts.sort(key=lambda attempt: attempt[1].cost - attempt[2].cost, reverse=True)  # The largest saving first.
     found: list[Waste] = []
     for fix, before, after in attempts:
         if len(found) != most and cutter.passes_gate(after):

@@ -16,7 +16,7 @@ from .scope import SCOPE_KEYS, Scope, context_of, scope_of, start_of
 from .servers import unmeasured_servers
 from .tree import Tree, is_within
 
-#: A shorter passage, such as "For example", is repeated because it belongs in both paths_by_passage.
+#: A shorter passage, such as "For example", is repeated because it belongs in both places.
 MIN_PASSAGE_BYTES = 32
 
 

@@ -22,6 +22,7 @@ def memory_file(root: str | os.PathLike[str], conversation: str, topic: str) -> 
 
 
 def forget(root: os.PathLike[str], conversation: str) -> None:
+    """Delete what the project at `root` remembers of the conversation with this id."""
     prefix = digest(conversation)
     for file in _files(root):
         if file.name.startswith(prefix):
@@ -30,6 +31,7 @@ def forget(root: os.PathLike[str], conversation: str) -> None:
 
 
 def forget_old(root: os.PathLike[str]) -> None:
+    """Delete what the project at `root` remembers of conversations that have been idle for 30 days."""
     for file in _files(root):
         with suppress(OSError):
             if file.stat().st_mtime < time.time() - _KEPT_SECONDS:

@@ -8,9 +8,10 @@ except ImportError:
 
 
 def digest(text: str) -> str:
+    """Return 16 hex digits that stand for the text."""
     return blake2b(utf8(text), digest_size=8).hexdigest()
 
 
 def utf8(text: str) -> bytes:
-    """JSON from a host may hold half of a surrogate pair."""
+    """Encode text that may hold half of a surrogate pair, as JSON from a host can."""
     return text.encode(errors="surrogatepass")

@@ -24,7 +24,8 @@ def serve() -> None:
         if not _settle_quietly(start):
             from .hook_answers import answer
 
-            if reply := answer(start, sys.stdin.buffer, os.environ):
+            reply = answer(start, sys.stdin.buffer, os.environ)
+            if reply:
                 print(json.dumps(reply), flush=True)
     gc.enable()
     gc.freeze()

@@ -135,9 +135,11 @@ def _why_call_would_loop(event: HookEvent, settings: Settings) -> str | None:
 
 
 def _describe(loop: Loop) -> str:
-    calls, results = "this call has", "result"
+    calls = "this call has"
+    results = "result"
     if loop.period > 1:
-        calls, results = f"the last {loop.period} calls have", "results"
+        calls = f"the last {loop.period} calls have"
+        results = "results"
     return f"{calls} run {loop.repeats:,} times in a row with the same {results}. Try something else, or ask the user."
 
 

@@ -40,4 +40,5 @@ def is_plausible(key: str, value: object) -> bool:
 
 
 def is_blocking(settings: Settings) -> bool:
+    """Whether the hook denies a wasteful call, and does not only warn of it."""
     return settings.section("levers").get("mode") == "blocking"

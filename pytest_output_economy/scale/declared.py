@@ -14,6 +14,7 @@ _FILLED = ("setup", "run", "stdin", "env", "arguments", "command", "file", "inpu
 
 
 def run_scale(recorder: Recorder, entry: Declaration, folder: Path) -> None:
+    """Run a `[[scale]]` entry, whose paths start from `folder`."""
     entry = {"timeout": DEFAULT_TIMEOUT, **entry}
     # Commands and servers are ended when their own time is up, with all that they started.
     timeout = entry["timeout"] if "call" in entry else None

@@ -21,8 +21,12 @@ _RESULT_OVERHEAD_BYTES = 40
 
 #: A cause, and within it a file, a program or an MCP server, and an MCP tool.
 Source = tuple[str, str, str]
-_ASSISTANT, _OUTPUT, _PREFIX = ("assistant", "", ""), ("output", "", ""), ("prefix", "", "")
-_PROMPTS, _SUBAGENTS, _OTHER = ("prompts", "", ""), ("subagents", "", ""), ("other", "", "")
+_ASSISTANT = ("assistant", "", "")
+_OUTPUT = ("output", "", "")
+_PREFIX = ("prefix", "", "")
+_PROMPTS = ("prompts", "", "")
+_SUBAGENTS = ("subagents", "", "")
+_OTHER = ("other", "", "")
 
 
 class Charge(Struct, gc=False):
@@ -31,7 +35,7 @@ class Charge(Struct, gc=False):
 
 
 class _Piece(Struct, gc=False):
-    """A stretch of the context. It owes for the calls that were made since the running totals stood at these."""
+    """A stretch of the context. It pays for the growth of the running totals past `sends_before` and `rate_before`."""
 
     source: Source
     tokens: float
@@ -71,7 +75,8 @@ class Attribution:
         self._pieces = []
 
     def _update_context(self, previous: PricedCall | None, priced: PricedCall) -> None:
-        call, prompt = priced.call, priced.prompt
+        call = priced.call
+        prompt = priced.prompt
         if previous is None:
             prefix = min(call.inherited_prefix or prompt, prompt)
             self._add(_SUBAGENTS if call.thread else _PREFIX, prefix)
@@ -101,7 +106,8 @@ class Attribution:
             piece.tokens *= share
 
     def _charge(self, priced: PricedCall) -> None:
-        call, charges = priced.call, self.by_day[self._day]
+        call = priced.call
+        charges = self.by_day[self._day]
         output = charges[_OUTPUT]
         output.tokens += call.output
         output.cost += priced.output_cost
@@ -139,12 +145,14 @@ class Attribution:
 
 def source_of(use: ToolUse) -> Source:
     """Return what a tool's result is charged to."""
-    return use.cause, use.subject, use.name if use.cause == "mcp" else ""
+    tool = use.name if use.cause == "mcp" else ""
+    return use.cause, use.subject, tool
 
 
 def _additions(previous: Call, call: Call, growth: int) -> Iterator[tuple[Source, float]]:
     """Split the tokens that were added between two calls, oldest first."""
-    written, edits = previous.said, 0
+    written = previous.said
+    edits = 0
     received: list[tuple[Source, int]] = []
     for use in previous.tools:
         written += use.sent

@@ -62,7 +62,8 @@ class CostByCause:
 
 def break_down(history: History, period: Period, pricer: Pricer) -> CostByCause:
     """Attribute the calls in `period`. `history` is whole, since earlier calls show what the context was made of."""
-    attribution, overheads = Attribution(period), Overheads(period)
+    attribution = Attribution(period)
+    overheads = Overheads(period)
     uses: dict[Source, list[int]] = defaultdict(list)
     for session in history:
         for thread in priced_threads(session, pricer).values():
@@ -110,11 +111,12 @@ def _by_cause(charges: Mapping[Source, Charge], priced: bool) -> dict[str, Categ
         total.cost += charge.cost
     # Rounding the running sum keeps the whole numbers adding up to the total.
     causes = {}
-    so_far, given = 0.0, 0
+    exact_sum = 0.0
+    rounded_sum = 0
     for cause, total in sums.items():
-        so_far += total.tokens
-        causes[cause] = Category(round(so_far) - given, _dollars(total, priced))
-        given = round(so_far)
+        exact_sum += total.tokens
+        causes[cause] = Category(round(exact_sum) - rounded_sum, _dollars(total, priced))
+        rounded_sum = round(exact_sum)
     return causes
 
 
@@ -126,8 +128,11 @@ def _culprits(
         cause, subject, tool = source
         if cause != wanted or not subject:
             continue
-        charge, sizes = charges.get(source, Charge()), uses.get(source, [])
-        name, server = (tool, subject) if tool else (subject, "")
+        charge = charges.get(source, Charge())
+        sizes = uses.get(source, [])
+        # For an MCP tool, the subject is its server.
+        name = tool or subject
+        server = subject if tool else ""
         culprits.append(Culprit(name, len(sizes), sum(sizes), round(charge.tokens), _dollars(charge, priced), server))
     return sorted(culprits, key=lambda each: (-(each.cost_usd or 0), -each.tokens, each.name, each.server))
 

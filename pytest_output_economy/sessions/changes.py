@@ -40,7 +40,8 @@ def best_changes(breakdown: CostByCause) -> list[SuggestedChange]:
 
 
 def _habits(breakdown: CostByCause) -> Iterator[SuggestedChange]:
-    compaction, rebuilds = breakdown.compaction, breakdown.cache_rebuilds
+    compaction = breakdown.compaction
+    rebuilds = breakdown.cache_rebuilds
     if compaction and compaction.context_tokens:
         yield SuggestedChange(
             "compact",
@@ -66,7 +67,7 @@ def _prefix(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     yield SuggestedChange(
         "prefix",
         f"Trim the context files and tool lists in the prefix of {breakdown.prefix_tokens:,} tokens",
-        _part(prefix.cost_usd, 5),
+        _divided(prefix.cost_usd, 5),
         "a fifth of the prefix can go",
         "List the files that load, and their sizes: output-economy context",
         prefix.tokens // 5,
@@ -86,18 +87,18 @@ def _servers(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     for tool in breakdown.mcp_tools:
         servers[tool.server].append(tool)
     for server, tools in servers.items():
-        step = f"{_record(server)} --server {shlex.quote(server)} -- COMMAND"
+        step = f"{_recording_step(server)} --server {shlex.quote(server)} -- COMMAND"
         yield _halving("server", f"Gate the MCP server {clip(server)}", tools, step)
 
 
 def _programs(breakdown: CostByCause) -> Iterator[SuggestedChange]:
     for program in breakdown.programs:
         if program.name not in _FILE_PRINTERS:
-            step = f"{_record(program.name)} --program {shlex.quote(program.name)}"
+            step = f"{_recording_step(program.name)} --program {shlex.quote(program.name)}"
             yield _halving("program", f"Gate the output of {program.name}", [program], step)
 
 
-def _record(subject: str) -> str:
+def _recording_step(subject: str) -> str:
     name = re.sub(r"[^A-Za-z0-9]+", "-", subject).strip("-") or "tool"
     return f"Record its calls as a test, then cut: output-economy record --name {name} --from SESSION"
 
@@ -107,8 +108,8 @@ def _halving(kind: str, title: str, culprits: list[Culprit], step: str) -> Sugge
     if culprits[0].cost_usd is not None:
         cost = sum(each.cost_usd or 0 for each in culprits)
     tokens = sum(each.tokens for each in culprits)
-    return SuggestedChange(kind, title, _part(cost, 2), "half as much comes back", step, tokens // 2)
+    return SuggestedChange(kind, title, _divided(cost, 2), "half as much comes back", step, tokens // 2)
 
 
-def _part(dollars: float | None, divisor: int) -> float | None:
+def _divided(dollars: float | None, divisor: int) -> float | None:
     return None if dollars is None else round(dollars / divisor, 8)

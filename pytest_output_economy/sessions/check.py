@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 
 
 def check_sessions(recorder: "Recorder", paths: StrPath | Iterable[StrPath], limits: Mapping[str, Any]) -> Budget:
-    """Do what `output_economy.budget` says. Raise CannotJudge if there is too little history for one of the limits."""
+    """Hold the transcripts at `paths` to `limits`, which are the fields of `Limits`, and return their budget.
+
+    Raise CheckFailed if a limit is broken, and CannotJudge if there is too little history for one.
+    """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if "" in given:
         raise InputError("A path of the budget is empty. Name transcripts, or a folder of them.")
@@ -45,7 +48,7 @@ def check_sessions(recorder: "Recorder", paths: StrPath | Iterable[StrPath], lim
 
 
 def run_budget(recorder: "Recorder", entry: "Declaration", folder: Path) -> None:
-    """`[[budget]]`."""
+    """Run a `[[budget]]` entry, whose paths start from `folder`."""
     paths = [folder / Path(path).expanduser() for path in strings(entry["paths"])]
     limits = {key: value for key, value in entry.items() if key not in ("name", "paths")}
     check_sessions(recorder, paths, limits)
@@ -59,7 +62,10 @@ def check_budget(
     watch: Watcher | None = None,
     period: Period = ALL_TIME,
 ) -> tuple[Budget, Ruling]:
-    """Size a budget from the sessions at `paths` that started in `period`, and hold them to the limits."""
+    """Size a budget from the sessions at `paths` that started in `period`, and hold them to the `limits`.
+
+    `plugins` may add readers of transcripts, and `watch` shows progress.
+    """
     options = options_of(settings, budget=True, inspect=inspect if limits.on_waste else None)
     history = read_history(paths, options, plugins, watch).sessions_in(period)
     pricer = Pricer()

@@ -47,7 +47,8 @@ class CompactionReplay:
     def _replay(self, thread: Sequence[PricedCall], prefix: int, size: int) -> None:
         afterwards = prefix + SUMMARY_TOKENS + REREAD_TOKENS
         size_to_pass = max(size, afterwards)
-        removed, saving = 0, 0.0
+        removed = 0
+        saving = 0.0
         for each in thread:
             if removed and (each.call.compacted or each.prompt - removed < prefix):
                 removed = 0  # The real conversation was cut here too.

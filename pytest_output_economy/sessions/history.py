@@ -81,7 +81,7 @@ class History:
         return self._narrowed([group for group in self.groups if period.holds(group[0].first)])
 
     def require_a_reading(self) -> None:
-        """Raise InputError if there is no session and something could not be read: its total would not be zero."""
+        """Raise InputError if there is no session and something could not be read: zero would be a wrong total."""
         scope = self.scope
         if scope.sessions:
             return
@@ -101,7 +101,10 @@ class History:
 def read_history(
     paths: Sequence[Path], options: Options, plugins: Sequence[object] = (), watch: Watcher | None = None
 ) -> History:
-    """Read the files and folders at `paths`. `plugins` may add readers, as installed packages may."""
+    """Read the files and folders at `paths`, for what `options` ask.
+
+    `plugins` may add readers, as installed packages may. `watch` shows progress.
+    """
     scope = Coverage(list(map(printable, paths)))
     joiner = Joiner()
     files = find_files(paths)
@@ -111,12 +114,15 @@ def read_history(
         for scanned in _read_by_hook(files, options, plugins):
             claimed.add(scanned.file)
             _take(scanned, scope, joiner)
-        for scanned in watch(results, sum(file.size for file in candidates)) if watch else results:
+        if watch:
+            results = watch(results, sum(file.size for file in candidates))
+        for scanned in results:
             if scanned.file not in claimed:
                 _take(scanned, scope, joiner)
 
     groups = joiner.groups()
-    scope.repeated_calls, scope.forks_without_parent = joiner.repeats, joiner.orphans
+    scope.repeated_calls = joiner.repeats
+    scope.forks_without_parent = joiner.orphans
     return History(_covering(scope, groups), groups)
 
 
@@ -151,12 +157,14 @@ def _read_by_hook(files: Sequence[File], options: Options, plugins: Sequence[obj
 
     added = AddedReaders(plugins)
     for file in files:
-        if (sessions := added.read(Path(file.path), options)) is not None:
+        sessions = added.read(Path(file.path), options)
+        if sessions is not None:
             yield Scanned.of(file, readers.Reading("added", sessions, SkippedRows()))
 
 
 def _take(scanned: Scanned, scope: Coverage, joiner: Joiner) -> None:
-    file, skipped = scanned.file, scanned.skipped
+    file = scanned.file
+    skipped = scanned.skipped
     if scanned.format:
         scope.files[scanned.format] = scope.files.get(scanned.format, 0) + 1
     elif file.named and file.size:

@@ -68,7 +68,9 @@ class Joiner:
         # A fork may be a parent too, so every replay is measured before any is dropped.
         lengths = {}
         for parent, children in forks.items():
-            replayed = {key for part in by_id[parent] for key in _own_keys(part)}
+            replayed: set[str] = set()
+            for part in by_id[parent]:
+                replayed.update(_own_keys(part))
             for child in children:
                 keys = _own_keys(child)
                 lengths[child] = len(list(takewhile(replayed.__contains__, keys)))

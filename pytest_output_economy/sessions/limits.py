@@ -64,6 +64,7 @@ class Ruling:
 
 
 def rule_on_budget(ruling: Ruling, budget: Budget, limits: Limits) -> None:
+    """Add to `ruling` how the `budget` fares against the `limits` on its size and on conversion."""
     scope = budget.scope
     # A few torn rows are what killed sessions leave. Many may be the very rows that would break a limit.
     if scope.torn_rows > max(_FEW_TORN_ROWS, scope.records / 10):
@@ -90,6 +91,7 @@ def rule_on_budget(ruling: Ruling, budget: Budget, limits: Limits) -> None:
 
 
 def rule_on_money(ruling: Ruling, account: Account, budget: Budget, limits: Limits) -> None:
+    """Add to `ruling` how the `account` fares against the `limits` on cost. `budget` has the count of closers."""
     if limits.max_cost_per_unit is not None:
         _rule_on_cost(ruling, account, budget, limits.max_cost_per_unit)
     if limits.runway is None:
@@ -107,9 +109,9 @@ def rule_on_money(ruling: Ruling, account: Account, budget: Budget, limits: Limi
 def _rule_on_cost(ruling: Ruling, account: Account, budget: Budget, limit: float) -> None:
     unit = account.per_unit
     if not budget.closers and budget.sessions >= FEWEST_CLOSERS:
-        ruling.failures += [
-            each for each in budget.findings if each.code == "no-closers" and each not in ruling.failures
-        ]
+        for finding in budget.findings:
+            if finding.code == "no-closers" and finding not in ruling.failures:
+                ruling.failures.append(finding)
     elif budget.closers < FEWEST_CLOSERS:
         ruling.unjudged.append(_too_few_closers("max_cost_per_unit", budget))
     elif unit.cost_usd is not None and unit.cost_usd > limit:

@@ -74,7 +74,9 @@ class Overheads:
         lost = min(expected, priced.prompt) - priced.cached
         if lost < _SMALLEST_REBUILD or lost < _SMALLEST_REBUILD_SHARE * expected:
             return
-        rebuilds, cost, time = self.rebuilds, lost * priced.fresh_rate, priced.call.time
+        rebuilds = self.rebuilds
+        cost = lost * priced.fresh_rate
+        time = priced.call.time
         rebuilds.count += 1
         rebuilds.tokens += round(lost)
         rebuilds.cost_usd = (rebuilds.cost_usd or 0) + cost
@@ -84,6 +86,7 @@ class Overheads:
 
 
 def find_overheads(sessions: Iterable[Session], pricer: Pricer) -> Overheads:
+    """Return the overheads of all the calls of `sessions`, at the prices that `pricer` gives."""
     overheads = Overheads()
     for session in sessions:
         for thread in priced_threads(session, pricer).values():

@@ -19,7 +19,7 @@ _KEYS = msgspec.msgpack.Decoder(list[_Keyed])
 
 
 class SessionPart(msgspec.Struct, eq=False):
-    #: It has no calls.
+    #: The session without its calls, which are in `packed`.
     session: Session
     #: Whether its keys name its session, so that no other session can repeat them.
     keys_are_local: bool
@@ -38,11 +38,16 @@ class SessionPart(msgspec.Struct, eq=False):
         return part
 
     def hold(self, calls: list[Call]) -> None:
+        """Make these the part's calls."""
         packed = msgspec.msgpack.encode(calls)
         if packed != self.packed:
             times = sorted([call.time for call in calls if call.time is not None])
-            self.first, self.last = (times[0], times[-1]) if times else (None, None)
-            self.packed, self.size = packed, len(calls)
+            self.first = self.last = None
+            if times:
+                self.first = times[0]
+                self.last = times[-1]
+            self.packed = packed
+            self.size = len(calls)
 
     def unpack(self) -> list[Call]:
         return _CALLS.decode(self.packed)
@@ -64,7 +69,8 @@ def joined(parts: Sequence[SessionPart]) -> Session:
         own = part.unpack()
         if part.session.subagent and part.session.id != session.id:
             for call in own:
-                call.thread, call.nudged = call.thread or part.session.id, False
+                call.thread = call.thread or part.session.id
+                call.nudged = False
         calls += own
     if len(parts) > 1 and all(call.time is not None for call in calls):
         calls.sort(key=attrgetter("time"))

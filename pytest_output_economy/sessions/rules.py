@@ -20,13 +20,18 @@ class Rates(NamedTuple):
 
 
 def rates_of(settings: Settings) -> Rates:
+    """Return the rates in the setting `sessions.credits`, with defaults for those that it leaves out."""
     table: dict[str, Any] = settings.section("sessions").get("credits", {})
     return Rates(**{key.replace("-", "_"): value for key, value in table.items()})
 
 
 def options_of(settings: Settings, *, budget: bool = False, inspect: Inspector | None = None) -> Options:
-    """Only a budget needs notices and edits, and looking for them takes time."""
-    closes, notice = _pattern(settings, "closes"), _pattern(settings, "notice")
+    """Return what to look for in transcripts, given the project's `settings`.
+
+    `budget` adds notices and edits, which take time to find. `inspect` adds each use of a tool, and is called on it.
+    """
+    closes = _pattern(settings, "closes")
+    notice = _pattern(settings, "notice")
     return Options(closes, notice if budget else None, inspect, edits=budget, signatures=inspect is not None)
 
 

@@ -125,7 +125,8 @@ def _batches(files: Sequence[File]) -> Iterator[list[File]]:
         size += file.size
         if size >= BYTES_PER_PROCESS // 2:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     yield batch
 
 

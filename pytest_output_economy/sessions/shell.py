@@ -28,20 +28,25 @@ may_commit = re.compile(b"commit").search
 
 
 def commits_made(command: str, output: str, ok: bool | None) -> int:
-    """Return how many commits a shell command made."""
+    """Return how many commits a shell `command` made, judging by its `output`. `ok` is whether it succeeded."""
     if "commit" not in command:
         return 0
     code = _code(command)
-    if not any(_COMMIT.match(each) and _NO_NEW_COMMIT.isdisjoint(each.split()) for each in _SEPARATOR.split(code)):
+    if not any(map(_is_new_commit, _SEPARATOR.split(code))):
         return 0
     if _JSON_OUTPUT.search(output):  # Codex may give the output as a string in JSON.
         output = _JSON_OUTPUT.sub("\n", output).replace("\\n", "\n")
     output = f"\n{output}"
     # The exit code is that of the line's last command: a push can fail after a commit, and a pipe can hide a failure.
-    if receipts := len(_RECEIPT.findall(output)):
+    receipts = len(_RECEIPT.findall(output))
+    if receipts:
         return receipts
     refused = _REFUSAL.search(output) or ("nothing to commit" in output and "git status" not in code)
-    return int(bool(ok) and not refused)
+    return 1 if ok and not refused else 0
+
+
+def _is_new_commit(command: str) -> bool:
+    return bool(_COMMIT.match(command)) and _NO_NEW_COMMIT.isdisjoint(command.split())
 
 
 def program_of(command: str) -> str:
@@ -55,7 +60,8 @@ def program_of(command: str) -> str:
 
 def _code(command: str) -> str:
     """Return a command with `_` in place of each quoted text, comment and here-document."""
-    if wrapped := _SHELL_WRAPPER.fullmatch(command):
+    wrapped = _SHELL_WRAPPER.fullmatch(command)
+    if wrapped:
         command = wrapped[2]
     return _QUOTED.sub(_blanked, command)
 

@@ -24,7 +24,8 @@ class Signer:
 
     def add(self, thread: str, use: ToolUse, arguments: object, result: str) -> None:
         """Sign `use` if its thread made the call lately. Otherwise it is `UNREPEATED` for the time being."""
-        recent, outline = self._recent[thread], _outline(use, arguments)
+        recent = self._recent[thread]
+        outline = _outline(use, arguments)
         earlier = recent.pop(outline, None)
         use.signature = UNREPEATED
         if earlier or not self._is_whole:

@@ -23,6 +23,7 @@ _FILLED = ("run", "stdin", "env", "cwd", "file", "input", "arguments", "uses")
 
 
 def run_workflow(recorder: Recorder, entry: Declaration, folder: Path) -> None:
+    """Run the steps of a `[[workflow]]` entry, whose paths start from `folder`."""
     options = picked(entry, "refs", "recovery", "max_fallbacks")
     if "help" in entry:
         options["help"] = value_of(entry["help"], folder)

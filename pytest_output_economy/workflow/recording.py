@@ -206,12 +206,15 @@ class Workflow(Oracle):
     def _total(self) -> Measurement:
         """The steps' figures added up, for the caps on the whole."""
         steps = [step.measurement for step in self.steps.values()]
+        tokens = None
+        if steps[0].tokens is not None:
+            tokens = sum(step.tokens or 0 for step in steps)
         return structs.replace(
             steps[0],
             bytes=self.bytes,
             lines=sum(step.lines for step in steps),
             media=sum(step.media for step in steps),
-            tokens=None if steps[0].tokens is None else sum(step.tokens or 0 for step in steps),
+            tokens=tokens,
         )
 
     def _entry(self) -> Entry:

@@ -17,6 +17,7 @@ MAX_DOCUMENT_BYTES = 128 * 2**20
 _ROWS_TO_TRY = 1_000
 _SQLITE = b"SQLite format 3\0"
 
+#: Takes an open file, what to look for in it, and a tally of the rows that it cannot use, which it adds to.
 TranscriptReader = Callable[[BinaryIO, Options, SkippedRows], list[Session]]
 
 
@@ -28,7 +29,7 @@ class Reading(NamedTuple):
     skipped: SkippedRows
 
 
-class _Sign(msgspec.Struct, rename="camel"):
+class _FormatKeys(msgspec.Struct, rename="camel"):
     """The keys that tell the formats apart."""
 
     type: Any = None
@@ -47,7 +48,7 @@ class _Sign(msgspec.Struct, rename="camel"):
     opencode_project: Raw = field(default=Raw(), name="projectID")
 
 
-_SIGNS = msgspec.json.Decoder(_Sign)
+_FORMAT_KEYS = msgspec.json.Decoder(_FormatKeys)
 
 
 def read(path: str, options: Options) -> Reading:
@@ -70,7 +71,7 @@ def read(path: str, options: Options) -> Reading:
 
 def _row_format(file: BinaryIO) -> tuple[str, TranscriptReader | None]:
     failures = SkippedRows()
-    for number, row in enumerate(read_rows(file, _SIGNS, failures, block_size=1)):
+    for number, row in enumerate(read_rows(file, _FORMAT_KEYS, failures, block_size=1)):
         kind = str(row.type)
         if row.payload and kind in codex.ROW_TYPES:
             return "codex", codex.read
@@ -96,17 +97,17 @@ def _read_document(path: Path, options: Options, skipped: SkippedRows) -> Readin
         return Reading("", [], skipped)
     document = document_at(path)
     try:
-        sign = _SIGNS.decode(document)
+        keys = _FORMAT_KEYS.decode(document)
     except (ValueError, RecursionError):
         return Reading("", [], skipped)
     try:
-        if str(sign.schema_version).startswith("ATIF"):
+        if str(keys.schema_version).startswith("ATIF"):
             return Reading("atif", atif.read_document(document, path, options, skipped), skipped)
-        if sign.session_id and sign.project_hash:
+        if keys.session_id and keys.project_hash:
             return Reading("gemini-cli", gemini.read_document(document, path, options, skipped), skipped)
-        if sign.opencode_session and sign.role:
+        if keys.opencode_session and keys.role:
             return Reading("opencode", opencode.read_document(document, path, options, skipped), skipped)
     except (ValueError, RecursionError) as error:
         skipped.tear(f"it does not fit its format: {error}")
     # opencode's parts and sessions are read with the messages that they belong to.
-    return Reading("opencode" if sign.opencode_message or sign.opencode_project else "", [], skipped)
+    return Reading("opencode" if keys.opencode_message or keys.opencode_project else "", [], skipped)

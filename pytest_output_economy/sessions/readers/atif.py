@@ -85,6 +85,7 @@ _STEP = msgspec.json.Decoder(_Step, strict=False)
 
 
 def read_document(document: bytes, path: Path, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return the session in the JSON `document` from `path`, and those of its subagents."""
     trajectory = _DOCUMENT.decode(document)
     session_id = trajectory.session_id or trajectory.trajectory_id or printable(path)
     return list(_sessions(trajectory, session_id, options, skipped, subagent=False))
@@ -96,6 +97,7 @@ def _sessions(
     # Documents may share a session's id and each number its steps from 1, so the first step helps to name one.
     document = f"{session_id}/{trajectory.trajectory_id or crc32(b''.join(trajectory.steps[:2]))}"
     model = (trajectory.agent and trajectory.agent.model_name) or ""
+    thread = document if subagent else ""
     tools = ToolLog(options)
     calls: list[Call] = []
     nudged = compacted = False
@@ -111,17 +113,26 @@ def _sessions(
             continue
         call = _call(step.metrics or _Metrics(), 1 if step.llm_call_count is None else step.llm_call_count)
         call.key = f"{document}/{step.step_id}/{step.timestamp or len(calls)}/{call.tokens}"
-        call.time, call.model = seconds(step.timestamp), step.model_name or model
-        call.thread, call.nudged, call.compacted = document if subagent else "", nudged, compacted
-        call.said, call.prompted = len(step.message), prompted
+        call.time = seconds(step.timestamp)
+        call.model = step.model_name or model
+        call.thread = thread
+        call.nudged = nudged
+        call.compacted = compacted
+        call.said = len(step.message)
+        call.prompted = prompted
         calls.append(call)
-        nudged, compacted, prompted = _follow_tools(step, call, tools), False, 0
+        nudged = _follow_tools(step, call, tools)
+        compacted = False
+        prompted = 0
         # Some agents finish by calling a tool, so a last step with one says nothing of the ending.
         ended = "clean" if call.closed or not step.tool_calls else None
 
-    if (totals := trajectory.final_metrics) and not any(call.tokens for call in calls):
+    totals = trajectory.final_metrics
+    if totals and not any(call.tokens for call in calls):
         call = _call(_Metrics(*msgspec.structs.astuple(totals)), requests=0)
-        call.key, call.model, call.time = document, model, calls[-1].time if calls else None
+        call.key = document
+        call.model = model
+        call.time = calls[-1].time if calls else None
         call.context //= max(len(calls), 1)
         calls.append(call)
     continues = subagent or trajectory.continued_trajectory_ref
@@ -159,8 +170,10 @@ def _follow_tools(step: _Step, call: Call, tools: ToolLog) -> bool:
     for tool in asked:
         tools.start(call, tool.tool_call_id, tool.function_name, tool.arguments)
     noticed = False
-    for result in step.observation.results if step.observation else ():
-        tool_id = result.source_call_id or (asked[-1].tool_call_id if asked else "")
+    last_id = asked[-1].tool_call_id if asked else ""
+    observation = step.observation or _Observation()
+    for result in observation.results:
+        tool_id = result.source_call_id or last_id
         # The format has no field for a failure, so a result is a success unless its `extra` says otherwise.
         extra = result.extra or {}
         failed = extra.get("is_error") or extra.get("tool_result_is_error") or extra.get("exit_code")

@@ -97,6 +97,7 @@ _BLOCKS = msgspec.json.Decoder(list[_Block])
 
 
 def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return the sessions in one transcript. This is a `TranscriptReader`."""
     transcript = _Transcript(printable(file.name), options)
     skipped.unknown += transcript.follow(read_rows(file, _ROWS, skipped))
     sessions = transcript.sessions()
@@ -134,7 +135,9 @@ class _Transcript:
     def follow(self, rows: Iterable[_ClaudeRow]) -> int:
         """Return how many of the rows were unknown."""
         unknown = 0
-        awaited, notice, inspect = self._tools.awaited, self._options.notice, self._options.inspect
+        awaited = self._tools.awaited
+        notice = self._options.notice
+        inspect = self._options.inspect
         for row in rows:
             thread = ""
             if row.is_sidechain:
@@ -142,7 +145,8 @@ class _Transcript:
             progress = row.data
             if type(progress) is _Progress and type(progress.message) is _ClaudeRow:
                 progress.message.session_id = row.session_id
-                row, thread = progress.message, progress.agent_id or "subagent"
+                row = progress.message
+                thread = progress.agent_id or "subagent"
             if row.type == "assistant" and type(row.message) is _Message:
                 self._add_response(row, row.message, thread)
             elif row.type not in ROW_TYPES:
@@ -163,7 +167,7 @@ class _Transcript:
             counted = []
             for call in calls:
                 counted.append(call)
-                counted += _count(call, self._usage[call.key])
+                counted += _apply_usage(call, self._usage[call.key])
             name = session_id or Path(self._path).name.partition(".")[0]
             sessions.append(Session(name, counted, ended, shows_notices=bool(self._options.notice)))
         return sessions
@@ -178,7 +182,7 @@ class _Transcript:
         return "clean" if answered or call.closed else "killed"
 
     def _inline_thread(self, row: _ClaudeRow) -> str:
-        """Early versions mix the rows of all subagents in one file, and only their chain of parents parts them."""
+        """Early versions mix the rows of all subagents in one file, and only their parents tell them apart."""
         thread = self._inline_threads.get(row.parent_uuid) or row.uuid or "subagent"
         if row.uuid:
             self._inline_threads[row.uuid] = thread
@@ -201,19 +205,21 @@ class _Transcript:
             self._by_session[row.session_id].append(call)
             call.thread = thread
             if self._compacted or self._nudged or self._every_tool:
-                self._mark(call)
+                self._note_what_came_before(call)
         output = usage.output_tokens or 0
         if output >= call.output:
-            call.output, self._usage[key] = output, usage
+            call.output = output
+            self._usage[key] = usage
         if not thread:
             self._last[row.session_id] = message
         if self._every_tool or may_commit(message.content):
             self._add_blocks(call, message)
 
     def _key_of_repeated(self, id: str, row: _ClaudeRow, usage: _ClaudeUsage, thread: str) -> str:
-        """Tell more of one response from a new response to which a relay gave the same id, by the prompt's size."""
+        """Return the key of a row with a known id. A relay may reuse ids, so another size of prompt is another call."""
         key = self._reused.get(id, id)
-        latest, prompt = self._calls[key], self._usage[key].prompt
+        latest = self._calls[key]
+        prompt = self._usage[key].prompt
         if not prompt or usage.prompt in (0, prompt) or len(usage.iterations or ()) > 1:
             return key
         if id not in self._reused:
@@ -221,7 +227,8 @@ class _Transcript:
                 return key  # A side question replays its parent's response, with other figures.
             # Other files have this id too, so it cannot stay the key of the first response.
             latest.key = f"{id}/{latest.time}/{prompt}"
-            self._calls[latest.key], self._usage[latest.key] = latest, self._usage[id]
+            self._calls[latest.key] = latest
+            self._usage[latest.key] = self._usage[id]
         self._reused[id] = f"{id}/{seconds(row.timestamp)}/{usage.prompt}"
         return self._reused[id]
 
@@ -232,12 +239,14 @@ class _Transcript:
             else:
                 call.said += len(block.text) + len(block.thinking)
 
-    def _mark(self, call: Call) -> None:
+    def _note_what_came_before(self, call: Call) -> None:
         call.compacted = call.thread in self._compacted
         self._compacted.discard(call.thread)
-        call.prompted, call.injected = self._prompted.pop(call.thread, 0), self._injected.pop(call.thread, 0)
+        call.prompted = self._prompted.pop(call.thread, 0)
+        call.injected = self._injected.pop(call.thread, 0)
         if not call.thread:
-            call.nudged, self._nudged = self._nudged, False
+            call.nudged = self._nudged
+            self._nudged = False
 
     def _add_input(self, row: _ClaudeRow, thread: str) -> None:
         content = row.message.content if isinstance(row.message, _Message) else Raw()
@@ -276,13 +285,14 @@ def _blocks(content: Raw) -> list[_Block]:
         return []  # It is plain text.
 
 
-def _count(call: Call, usage: _ClaudeUsage) -> Sequence[Call]:
+def _apply_usage(call: Call, usage: _ClaudeUsage) -> Sequence[Call]:
     """Give a call its figures, and return the other calls that they tell of."""
     call.input = usage.input_tokens or 0
     call.cache_write = written = usage.cache_creation_input_tokens or 0
     call.cache_read = usage.cache_read_input_tokens or 0
-    if usage.cache_creation and (for_an_hour := usage.cache_creation.ephemeral_1h_input_tokens):
-        call.cache_write_1h = for_an_hour if for_an_hour < written else written
+    if usage.cache_creation and usage.cache_creation.ephemeral_1h_input_tokens:
+        for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens
+        call.cache_write_1h = for_an_hour if for_an_hour < written else written  # Faster than `min`.
     if usage.speed and usage.speed != "standard":
         call.speed = usage.speed
     call.us_only = usage.inference_geo == "us"
@@ -293,7 +303,7 @@ def _count(call: Call, usage: _ClaudeUsage) -> Sequence[Call]:
         if iteration.type in _SEPARATE_ITERATIONS:
             key = f"{call.key}/{number}"
             extra = Call(key, call.time, iteration.model or call.model, output=iteration.output_tokens or 0, thread=key)
-            separate += [extra, *_count(extra, iteration)]
+            separate += [extra, *_apply_usage(extra, iteration)]
         elif len(usage.iterations) > 1:
             # The response's own figures add up its iterations, and so overstate the prompt.
             call.context = iteration.prompt
@@ -303,10 +313,12 @@ def _count(call: Call, usage: _ClaudeUsage) -> Sequence[Call]:
 def _overwrites(row: _ClaudeRow, result: str) -> list[Overwrite] | None:
     """Return what a Write replaced, or None where its result does not say."""
     record = decoded(row.tool_use_result)
-    record = record if isinstance(record, dict) else {}
+    if not isinstance(record, dict):
+        record = {}
     if record.get("type") == "create" or result.startswith("File created"):
         return []
-    after, before = record.get("content"), record.get("originalFile")
+    after = record.get("content")
+    before = record.get("originalFile")
     if not isinstance(after, str):
         return None
     if isinstance(before, str):
@@ -315,8 +327,12 @@ def _overwrites(row: _ClaudeRow, result: str) -> list[Overwrite] | None:
         hunks = msgspec.convert(record.get("structuredPatch"), list[_Hunk])
     except msgspec.ValidationError:
         return None
-    # Early versions record an empty patch whatever changed.
-    return [Overwrite(after, patch=[line for hunk in hunks for line in (*hunk.lines, " ")])] if hunks else None
+    if not hunks:
+        return None  # Early versions record an empty patch whatever changed.
+    patch = []
+    for hunk in hunks:
+        patch += [*hunk.lines, " "]  # The unchanged line keeps two hunks apart.
+    return [Overwrite(after, patch=patch)]
 
 
 class _Hunk(Struct):

@@ -83,6 +83,7 @@ _ROWS = msgspec.json.Decoder(_CodexRow)
 
 
 def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return the one session in a rollout. This is a `TranscriptReader`."""
     rollout = _Rollout(printable(file.name), options)
     skipped.unknown += rollout.follow(read_rows(file, _ROWS, skipped))
     return [rollout.session()]
@@ -92,7 +93,7 @@ class _Rollout:
     def __init__(self, path: str, options: Options) -> None:
         self._options = options
         self._session = Session(Path(path).name.partition(".jsonl")[0], [], shows_notices=bool(options.notice))
-        self._introduced = False
+        self._has_header = False
         self._tools = ToolLog(options, is_whole=True)
         self._model = ""
         self._tier = ""
@@ -113,7 +114,8 @@ class _Rollout:
         """Return how many of the rows were unknown. The commonest kinds are tried first."""
         unknown = 0
         for row in rows:
-            kind, payload = row.type, row.payload
+            kind = row.type
+            payload = row.payload
             if payload is None:
                 unknown += 1
             elif kind == "response_item":
@@ -137,23 +139,24 @@ class _Rollout:
             self._add_record(payload, row.timestamp)
         elif row.type == "compacted":
             self._next.compacted = True
-        elif row.type == "session_meta" and not self._introduced:  # A fork replays its parent's after its own.
-            self._introduce(payload)
+        elif row.type == "session_meta" and not self._has_header:  # A fork replays its parent's after its own.
+            self._read_header(payload)
 
     def session(self) -> Session:
         session = self._session
         for call_id, output in self._running.values():
             self._tools.finish(call_id, output, None)
         if self._next.tools or self._next.closed:
-            self._next.key, self._next.requests = f"{session.id}/{self._last_tool}", 0
+            self._next.key = f"{session.id}/{self._last_tool}"
+            self._next.requests = 0
             self._next.time = session.calls[-1].time if session.calls else None
             session.calls.append(self._next)
         if session.ended == "killed" and session.calls and session.calls[-1].closed:
             session.ended = "clean"
         return session
 
-    def _introduce(self, meta: _Payload) -> None:
-        self._introduced = True
+    def _read_header(self, meta: _Payload) -> None:
+        self._has_header = True
         spawner = meta.parent_thread_id or _spawner(decoded(meta.source))
         self._session.id = str(meta.id or self._session.id)
         self._session.parent = meta.forked_from_id or spawner
@@ -169,11 +172,12 @@ class _Rollout:
             self._tier = "" if tier in _STANDARD_TIERS else str(tier)
 
     def _add_total(self, total: _CodexUsage, step: _CodexUsage | None, stamp: str | None) -> None:
-        before, self._total = self._total, total
+        before = self._total
+        self._total = total
         if total.input_tokens < before.input_tokens:
             self._restarts += 1
             before = _CodexUsage()
-        # A total may be inherited or reset, where the latest request's own figures are neither.
+        # Prefer the request's own figures, since a total may have been inherited or reset.
         if not step or not (step.input_tokens or step.output_tokens):
             step = total.since(before)
             if not (step.input_tokens or step.output_tokens):
@@ -181,7 +185,7 @@ class _Rollout:
         figures = step.input_tokens, step.output_tokens
         call = self._only_in_record.pop(figures, None)
         if call is None:
-            call = self._only_in_total[figures] = self._count(step, stamp)
+            call = self._only_in_total[figures] = self._add_call(step, stamp)
         call.key = f"{self._session.id}/{self._restarts}/{total.input_tokens}/{total.output_tokens}/{call.cache_read}"
 
     def _add_record(self, record: _Payload, stamp: str | None) -> None:
@@ -191,14 +195,18 @@ class _Rollout:
         self._responses.add(record.response_id)
         figures = record.usage.input_tokens, record.usage.output_tokens
         if any(figures) and self._only_in_total.pop(figures, None) is None:
-            call = self._only_in_record[figures] = self._count(record.usage, stamp)
+            call = self._only_in_record[figures] = self._add_call(record.usage, stamp)
             call.key = f"{self._session.id}/{record.response_id}"
 
-    def _count(self, usage: _CodexUsage, stamp: str | None) -> Call:
-        call, self._next = self._next, Call()
-        call.time, call.model, call.speed = seconds(stamp), self._model, self._tier
+    def _add_call(self, usage: _CodexUsage, stamp: str | None) -> Call:
+        call = self._next
+        self._next = Call()
+        call.time = seconds(stamp)
+        call.model = self._model
+        call.speed = self._tier
         call.split_prompt(usage.input_tokens, usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0)
-        call.output, call.reasoning = usage.output_tokens, usage.reasoning_output_tokens or 0
+        call.output = usage.output_tokens
+        call.reasoning = usage.reasoning_output_tokens or 0
         self._session.calls.append(call)
         return call
 
@@ -252,13 +260,16 @@ class _Rollout:
 
 
 def _succeeded(result: str) -> bool:
-    if code := _EXIT_CODE.search(result, 0, 200):
+    code = _EXIT_CODE.search(result, 0, 200)
+    if code:
         return code[1] == "0"
     if result.startswith("Script completed"):
         return not _SCRIPTED_FAILURE.search(result)
-    if result.startswith('{"output"') and isinstance(envelope := decoded(result), dict):
-        metadata = envelope.get("metadata")
-        return not (isinstance(metadata, dict) and metadata.get("exit_code"))
+    if result.startswith('{"output"'):
+        envelope = decoded(result)
+        if isinstance(envelope, dict):
+            metadata = envelope.get("metadata")
+            return not (isinstance(metadata, dict) and metadata.get("exit_code"))
     return not _FAILURE.match(result)
 
 

@@ -54,10 +54,12 @@ _ROWS = msgspec.json.Decoder(_GeminiRow)
 
 
 def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return the session in a chat of JSON Lines. This is a `TranscriptReader`."""
     return _sessions(read_rows(file, _ROWS, skipped), Path(printable(file.name)), options, skipped)
 
 
 def read_document(document: bytes, path: Path, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return the session in a chat that is one JSON `document`, read from `path`."""
     return _sessions([_ROWS.decode(document)], Path(printable(path)), options, skipped)
 
 
@@ -68,7 +70,8 @@ def _sessions(rows: Iterable[_GeminiRow], path: Path, options: Options, skipped:
         session.id = row.session_id or session.id
         # A subagent's chat lies in a folder that is named for the session which started it.
         if row.kind == "subagent" and path.parent.name not in ("", "chats"):
-            session.parent, session.subagent = path.parent.name, True
+            session.parent = path.parent.name
+            session.subagent = True
         for message in (row, *(row.change or row).messages):
             if message.type in _MESSAGE_TYPES:
                 _keep(message, messages)
@@ -111,7 +114,9 @@ def _follow(messages: Iterable[_GeminiRow], session: Session, options: Options) 
 
 
 def _counted(call: Call, message: _GeminiRow, tokens: _GeminiTokens) -> Call:
-    call.time, call.model, call.said = seconds(message.timestamp), message.model or "", len(message.content)
+    call.time = seconds(message.timestamp)
+    call.model = message.model or ""
+    call.said = len(message.content)
     call.split_prompt((tokens.input or 0) + (tokens.tool or 0), tokens.cached or 0, 0)
     call.reasoning = tokens.thoughts or 0
     call.output = (tokens.output or 0) + call.reasoning
@@ -140,7 +145,8 @@ def _server_of(name: str) -> str:
 
 def _result_text(result: object) -> str:
     texts = []
-    for part in result if isinstance(result, list) else [result]:
+    parts = result if isinstance(result, list) else [result]
+    for part in parts:
         match part:
             case {"functionResponse": {"response": {"output": content} | {"error": content} | content}}:
                 texts.append(text_of(content))

@@ -148,20 +148,25 @@ class _Conversation:
         first.said = len(text)
         for number, (tokens, cost) in enumerate(steps):
             if tokens and (tokens.input or tokens.output or tokens.cache.read or tokens.cache.write):
-                self._count(f"{message.id}/{number}", message, tokens, cost)
+                self._add_call(f"{message.id}/{number}", message, tokens, cost)
         if first is not self._next:
             self._next.compacted = message.summary is True
             self._follow_tools(first, parts)
         if message.error:
             self.session.ended = "killed" if message.error.get("name") == "MessageAbortedError" else "crashed"
 
-    def _count(self, key: str, message: _OpencodeMessage, tokens: _OpencodeTokens, cost: float | None) -> None:
-        call, self._next = self._next, Call()
-        call.key, call.model = key, message.model
+    def _add_call(self, key: str, message: _OpencodeMessage, tokens: _OpencodeTokens, cost: float | None) -> None:
+        call = self._next
+        self._next = Call()
+        call.key = key
+        call.model = message.model
         if message.time.created is not None:
             call.time = message.time.created / 1_000
-        call.input, call.cache_read, call.cache_write = tokens.input, tokens.cache.read, tokens.cache.write
-        call.output, call.reasoning = tokens.output, tokens.reasoning
+        call.input = tokens.input
+        call.cache_read = tokens.cache.read
+        call.cache_write = tokens.cache.write
+        call.output = tokens.output
+        call.reasoning = tokens.reasoning
         # Only the total shows whether this version of opencode has counted the reasoning in the output already.
         if tokens.total != call.tokens:
             call.output += tokens.reasoning

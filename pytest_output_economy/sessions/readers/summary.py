@@ -24,6 +24,7 @@ _ROWS = msgspec.json.Decoder(_SummaryRow, strict=False)
 
 
 def read(file: BinaryIO, options: Options, skipped: SkippedRows) -> list[Session]:
+    """Return a session for each row of `file`. This is a `TranscriptReader`."""
     return [_session(row) for row in read_rows(file, _ROWS, skipped)]
 
 

@@ -30,6 +30,7 @@ def findings_of(budget: Budget, ruling: Ruling) -> list[BudgetFinding]:
 
 
 def prescription_lines(budget: Budget) -> Iterator[str]:
+    """Yield the prescribed wrap-up point and ceiling, or why there are none."""
     if budget.ceiling is None or budget.finishing is None:
         yield f"No ceiling is prescribed: that takes {FEWEST_CLOSERS} sessions that closed work, not {budget.closers}."
         return
@@ -39,6 +40,7 @@ def prescription_lines(budget: Budget) -> Iterator[str]:
 
 
 def history_lines(budget: Budget) -> Iterator[str]:
+    """Yield what the sessions showed: how many closed work, how they ended, and their overheads."""
     typical = "" if budget.typical_closer is None else f", typically in {budget.typical_closer:,} tokens"
     yield f"closers: {budget.closers:,} of {count(budget.sessions, 'session')} closed work{typical}"
     if budget.endings:

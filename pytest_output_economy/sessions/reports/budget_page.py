@@ -35,6 +35,7 @@ class _Plot:
 
 
 def budget_page(budget: Budget, ruling: Ruling) -> str:
+    """Return the HTML page. `ruling` is how the `budget` fared against the project's limits."""
     simulation = budget.simulation
     return render_page(
         "sessions/reports/budget.html",
@@ -51,7 +52,8 @@ def budget_page(budget: Budget, ruling: Ruling) -> str:
 def _plot(simulation: Simulation) -> _Plot:
     """Ceilings are on a logarithmic axis, and tokens on one that starts at zero."""
     figures = {each.ceiling: each.tokens_per_unit for each in simulation.replays if each.tokens_per_unit is not None}
-    lowest, highest = min(figures), max(figures)
+    lowest = min(figures)
+    highest = max(figures)
     step = _round_step(max(figures.values()) / 4)
     ticks = range(0, max(figures.values()) + step + 1, step)
 
@@ -59,13 +61,14 @@ def _plot(simulation: Simulation) -> _Plot:
         return round(_BOTTOM - (_BOTTOM - _TOP) * tokens / ticks[-1], 1)
 
     points: list[_Point] = []
-    labelled = 0.0
+    last_label_x = 0.0
     for ceiling, tokens in figures.items():
         share = log(ceiling / lowest) / log(highest / lowest) if highest > lowest else 0.5
         x = round(_LEFT + 30 + (_RIGHT - _LEFT - 60) * share, 1)
-        if x - labelled >= _LABEL_WIDTH:
-            labelled = x
-        points.append(_Point(x, height(tokens), ceiling, tokens, _short(ceiling) if labelled == x else ""))
+        if x - last_label_x >= _LABEL_WIDTH:
+            last_label_x = x
+        label = _short(ceiling) if last_label_x == x else ""
+        points.append(_Point(x, height(tokens), ceiling, tokens, label))
     return _Plot(points, [(height(tick), _short(tick)) for tick in ticks])
 
 

@@ -15,7 +15,10 @@ LIST_PRICES = "Costs that a session does not record are API-equivalent list pric
 
 
 def money_text(account: Account, comparison: Comparison | None, top: int, with_credits: bool) -> str:
-    """Return the report, with `top` rows to each table."""
+    """Return the report of an `account`, with `top` rows to each table.
+
+    `comparison` adds how it differs from another period, and `with_credits` adds the line on credits.
+    """
     lines = ["No session was found."]
     if account.scope.sessions:
         lines = [headline(account.totals), f"per unit of closed work: {_per_unit(account.per_unit)}"]
@@ -30,6 +33,7 @@ def money_text(account: Account, comparison: Comparison | None, top: int, with_c
 
 
 def headline(totals: Spend) -> str:
+    """Return the first line of a report: the tokens, the calls and the cost."""
     if not totals.total and not totals.cost_usd:
         return "tokens and cost unavailable, as no session records them"
     calls = f" in {count(totals.calls, 'call')}" if totals.calls else ""
@@ -74,10 +78,10 @@ def _credits(credits: Credits) -> str:
 
 
 def _comparison_lines(comparison: Comparison) -> Iterator[str]:
-    changes = (("tokens", comparison.tokens_change), ("cost", comparison.cost_change))
-    told = ", ".join(f"{name} {'unavailable' if change is None else f'{change:+.1%}'}" for name, change in changes)
-    reasons = f" ({'; '.join(comparison.missing)})" if comparison.missing else ""
-    yield f"change per unit: {told}{reasons}"
+    changes = f"tokens {_change(comparison.tokens_change)}, cost {_change(comparison.cost_change)}"
+    if comparison.missing:
+        changes += f" ({'; '.join(comparison.missing)})"
+    yield f"change per unit: {changes}"
     if comparison.tokens_interval:
         yield f"  tokens: {_interval(*comparison.tokens_interval)}"
     elif comparison.tokens_change is not None:
@@ -85,7 +89,12 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     if comparison.cost_interval:
         yield f"  cost: {_interval(*comparison.cost_interval)}"
     yield f"  against: {_per_unit(comparison.against.per_unit)}"
-    yield from (f"  {line}" for line in scope_lines(comparison.against.scope))
+    for line in scope_lines(comparison.against.scope):
+        yield f"  {line}"
+
+
+def _change(fraction: float | None) -> str:
+    return "unavailable" if fraction is None else f"{fraction:+.1%}"
 
 
 def _interval(low: float, high: float) -> str:

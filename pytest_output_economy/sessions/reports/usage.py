@@ -48,11 +48,13 @@ def usage_text(
 
 
 def overhead_lines(breakdown: CostByCause) -> Iterator[str]:
+    """Yield the size of the start-up prefix, and the cost of rebuilding the cache."""
     if breakdown.prefix_tokens is None:
         yield "prefix: unavailable, as no session records its first prompt"
     else:
         yield f"prefix: {breakdown.prefix_tokens:,} tokens in the median session"
-    rebuilds, totals = breakdown.cache_rebuilds, breakdown.totals
+    rebuilds = breakdown.cache_rebuilds
+    totals = breakdown.totals
     if not totals.cache_read and not totals.cache_write:
         yield "cache rebuilds: unavailable, as no session records a cache"
     elif rebuilds.count:
@@ -65,6 +67,7 @@ def overhead_lines(breakdown: CostByCause) -> Iterator[str]:
 
 
 def price_lines(totals: Spend) -> Iterator[str]:
+    """Yield the caveats on the cost in `totals`."""
     if totals.cost_usd and totals.calls:
         yield LIST_PRICES
     if not totals.is_complete:
@@ -73,6 +76,7 @@ def price_lines(totals: Spend) -> Iterator[str]:
 
 
 def cause_table(breakdown: CostByCause) -> Table:
+    """Return the tokens and the cost of each cause, the dearest first."""
     causes = sorted(breakdown.causes.items(), key=lambda item: (item[1].cost_usd or 0, item[1].tokens), reverse=True)
     rows = []
     for name, cause in causes:
@@ -85,6 +89,7 @@ def cause_table(breakdown: CostByCause) -> Table:
 
 
 def culprit_tables(breakdown: CostByCause, top: int) -> Iterator[Table]:
+    """Yield tables of the `top` dearest files, programs and MCP tools."""
     kinds = (("file", breakdown.files), ("program", breakdown.programs), ("MCP tool", breakdown.mcp_tools))
     for noun, culprits in kinds:
         if culprits:
@@ -94,6 +99,7 @@ def culprit_tables(breakdown: CostByCause, top: int) -> Iterator[Table]:
 
 
 def change_line(change: SuggestedChange) -> str:
+    """Return a change, its estimated saving and what that assumes, as one sentence."""
     saving = dollars(change.saving_usd) if change.saving_usd else f"{change.saving_tokens:,} tokens"
     return f"{change.title}: an estimated {saving}, if {change.assumes}."
 
@@ -111,15 +117,19 @@ def _culprit_row(culprit: Culprit) -> tuple[str | int, ...]:
     return name, culprit.uses, culprit.tokens, dollars(culprit.cost_usd, unknown="-")
 
 
+def _table_or_title(table: Table) -> list[str]:
+    return table_lines(table) if table.rows else [table.title]
+
+
 def _waste_lines(waste: SessionWaste, top: int) -> Iterator[str]:
     loops = tuple((loop.session, ", ".join(loop.tools), loop.repeats) for loop in waste.loops[:top])
     title = f"Loops: {len(waste.loops):,}"
     note = rest_note(len(waste.loops), top, "loop")
-    yield from table_lines(Table(title, ("session", "calls", "repeats"), loops, note)) if loops else [title]
+    yield from _table_or_title(Table(title, ("session", "calls", "repeats"), loops, note))
 
     rewrites = tuple(map(astuple, waste.rewrites[:top]))
     title = f"Needless rewrites: {len(waste.rewrites):,}, wasting {count(waste.wasted_bytes, 'byte')}"
     note = rest_note(len(waste.rewrites), top, "rewrite")
-    yield from table_lines(Table(title, ("session", "tool", "wasted"), rewrites, note)) if rewrites else [title]
+    yield from _table_or_title(Table(title, ("session", "tool", "wasted"), rewrites, note))
     if waste.unjudged_writes:
         yield f"  {count(waste.unjudged_writes, 'large write')} not judged: the old file is not in the transcript"

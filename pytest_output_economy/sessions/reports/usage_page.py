@@ -18,6 +18,7 @@ _MOST_DAYS = 31
 
 
 def usage_page(scope: Coverage, breakdown: CostByCause, changes: Sequence[SuggestedChange], top: int) -> str:
+    """Return the HTML page for the sessions in `scope`, with `top` rows to each table that may be long."""
     priced = breakdown.totals.cost_usd is not None
     weekly = len(breakdown.by_day) > _MOST_DAYS
     amounts = _over_time(breakdown, weekly, priced)
@@ -49,5 +50,8 @@ def _over_time(breakdown: CostByCause, weekly: bool, priced: bool) -> dict[str, 
             start = date.fromisoformat(day)
             day = str(start - timedelta(start.weekday()))
         for cause, share in causes.items():
-            amounts[day][cause] += (share.cost_usd or 0) if priced else share.tokens
+            if priced:
+                amounts[day][cause] += share.cost_usd or 0
+            else:
+                amounts[day][cause] += share.tokens
     return amounts

@@ -87,7 +87,8 @@ def _receive(inbox: SimpleQueue[Any]) -> None:
 
 def _listen(inbox: SimpleQueue[Any]) -> str:
     destination: Destination = inbox.get()
-    file, listener = WorkflowFile(destination), Listener()
+    file = WorkflowFile(destination)
+    listener = Listener()
     summary = file.write(listener.recording)
     quiet_seconds = _QUIET_SECONDS
     while True:

@@ -24,6 +24,7 @@ def looks_generated(token: str) -> bool:
 
 
 def names_an_id(name: str) -> bool:
+    """Whether a key or a label with this name usually holds an id."""
     return bool(_ID_NAME.search(snake_case(name)))
 
 

@@ -142,7 +142,8 @@ class Eslint(LogReader):
     def _add(self, place: str, level: str, text: str) -> None:
         message, _, rule = text.rpartition("  ")
         if not (message and self._RULE.fullmatch(rule)):  # An error of syntax has no rule.
-            message, rule = text, ""
+            message = text
+            rule = ""
         message = f"{rule} {message}".strip()
         if level == "warning":
             message = f"warning: {message}"
