@@ -8,7 +8,7 @@ import click
 from ..files import STATE_FOLDER, decode, parse_json, read_bytes, read_stream
 from ..levers.artifacts import save_artifact, shown
 from ..levers.digests import utf8
-from ..levers.inputs import refuse_huge, with_lf
+from ..levers.inputs import refuse_huge
 from ..levers.ledgers import record_saving
 from ..levers.switches import Lever, is_on
 from ..settings import Settings, load
@@ -153,6 +153,8 @@ def delegate(files: tuple[str, ...], controller: str | None, as_json: bool) -> N
 
 
 def _read(file: str) -> str:
+    from ..markdown import with_lf
+
     name = _name(file)
     data = read_stream(sys.stdin.buffer, name) if file == "-" else read_bytes(Path(file))
     text = decode(data, name)
