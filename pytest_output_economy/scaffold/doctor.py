@@ -7,29 +7,39 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..gate.baseline import UPDATE_COMMAND
-from ..gate.judge import GateInputs, judge
-from ..gate.project import load_inputs
+from ..gate.judge import GateInputs
+from ..gate.project import decide, load_inputs
 from ..gate.run import Run
+from ..gate.sample_store import sample_path
 from ..gate.verdict import Mode
 from ..gate.waiver_files import Waiver
 from ..git import Repository
 from ..hosts.limits import hosts_for
 from ..report.waivers import waiver_line
-from ..settings import Settings, matches
-from ..wording import count, listing
+from ..settings import Settings, matches, strings
+from ..wording import count, first, listing
+from .coverage import Coverage, find_coverage
 
-#: A module that shows each extra to be installed.
-_EXTRAS = {"mcp": "mcp", "tokens": "tiktoken", "prices": "genai_prices", "signals": "openai", "zstd": "zstandard"}
+#: The modules that each extra installs.
+EXTRAS = {
+    "tokens": ("toktok", "tiktoken", "tokenizers", "huggingface_hub"),
+    "prices": ("genai_prices",),
+    "signals": ("openai",),
+    "zstd": ("zstandard",),
+}
 _MOST_WAIVERS = 20
 
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """All that `doctor` shows."""
+
     inputs: GateInputs
     settings: dict[str, Any]
     #: Each unspent waiver, with "in use" or "unused".
     unspent: list[tuple[Waiver, str]]
     extras: dict[str, bool]
+    coverage: list[Coverage]
     missing: list[str]
 
 
@@ -37,7 +47,7 @@ def diagnose(settings: Settings, environ: Mapping[str, str], base: str | None) -
     """Look a project over. `base` is the one named on the command line, if any."""
     hosts_for(settings)  # Raises for a misspelt host.
     inputs = load_inputs(settings, environ, Mode.DIFF, base)
-    verdict = judge(inputs, Run(), Mode.DIFF)
+    verdict = decide(inputs, Run(variant=settings.variant), Mode.DIFF)
     used: set[object] = set()
     for finding in verdict.findings:
         for change in finding.changes:
@@ -50,7 +60,8 @@ def diagnose(settings: Settings, environ: Mapping[str, str], base: str | None) -
         inputs,
         {**settings.table, "baseline": settings.baseline, "waivers": settings.waivers, "fetch": settings.fetch},
         [(waiver, "in use" if waiver.identity in used else "unused") for waiver in inputs.unspent],
-        {extra: find_spec(module) is not None for extra, module in _EXTRAS.items()},
+        {extra: all(map(find_spec, modules)) for extra, modules in EXTRAS.items()},
+        find_coverage(settings.root, inputs.committed or {}),
         missing,
     )
 
@@ -68,6 +79,7 @@ def diagnosis_data(diagnosis: Diagnosis) -> dict[str, Any]:
         "ci": inputs.in_ci,
         "waivers": [{"file": waiver.file, "state": state, **waiver.table()} for waiver, state in waivers],
         "extras": diagnosis.extras,
+        "coverage": diagnosis.coverage,
         "missing": diagnosis.missing,
     }
 
@@ -83,8 +95,9 @@ def diagnosis_text(diagnosis: Diagnosis) -> str:
     lines += [f"  {note}" for note in inputs.base.notes]
     remedy = " (output-economy tidy)" if inputs.spent else ""
     lines.append(f"waivers: {len(diagnosis.unspent)} unspent, {len(inputs.spent)} spent{remedy}")
-    for waiver, state in diagnosis.unspent[:_MOST_WAIVERS]:
-        lines.append(f"  {state}: {waiver.file}: {waiver_line(waiver)}")
+    waivers = [f"  {state}: {waiver.file}: {waiver_line(waiver)}" for waiver, state in diagnosis.unspent]
+    lines += first(waivers, _MOST_WAIVERS, indent="  ")
+    lines += [f"coverage: {each.sentence()}" for each in diagnosis.coverage]
     extras = [f"{extra} {'installed' if found else 'not installed'}" for extra, found in diagnosis.extras.items()]
     lines.append(f"extras: {', '.join(extras)}")
     lines += [f"missing: {each}" for each in diagnosis.missing or ["nothing"]]
@@ -97,11 +110,18 @@ def _missing(inputs: GateInputs) -> Iterator[str]:
         yield inputs.base.problem
     if inputs.committed is None:
         yield f"There is no baseline. Record a surface, then run: {UPDATE_COMMAND}"
+    elif old := [name for name, entry in inputs.committed.items() if "version" not in entry]:
+        yield f"The newer floors are off, and coverage is unknown, for {listing(old)}. Run: {UPDATE_COMMAND}"
     if repository := Repository.holding(settings.root):
-        for path in (settings.baseline, f"{settings.waivers}/any.toml"):
+        for path in (settings.baseline, f"{settings.waivers}/any.toml", sample_path(settings, "any")):
             if repository.run("check-ignore", "--", repository.prefix + path):
                 yield f"git ignores {path}, so CI would not see it. Correct .gitignore."
-    for key, globs in (("optional", settings.optional), ("caps", settings.section("caps"))):
-        for glob in globs if inputs.committed else ():
-            if not any(matches(name, [glob]) for name in inputs.committed or ()):
+    if inputs.committed:
+        yield from _idle_globs(settings, list(inputs.committed))
+
+
+def _idle_globs(settings: Settings, surfaces: list[str]) -> Iterator[str]:
+    for key in ("optional", "caps", "samples"):
+        for glob in strings(settings.table.get(key, ())):
+            if not any(matches(name, [glob]) for name in surfaces):
                 yield f"{key} has {glob!r}, which matches no surface."

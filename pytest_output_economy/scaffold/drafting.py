@@ -1,104 +1,138 @@
-"""Run a command or a server twice, and draft the entry that gates it."""
+"""Try a command or a server, and draft the entry that gates it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from ..capture.command import run
-from ..capture.process import CaptureFailed, tail
-from ..capture.volatile import Difference, find_differences, literal
+from ..capture.excerpt import tail
+from ..capture.process import CaptureFailed
+from ..declared.sources import Declaration, server_of, value_of
 from ..errors import InputError
-from ..gate.entry import entry_of
-from ..metrics.definition import define
-from ..metrics.measurement import Measurement
-from ..metrics.measuring import measure_sample
+from ..metrics.measuring import measure
 from ..metrics.path_placeholders import PathPlaceholders
-from ..metrics.values import to_sample
-from ..wording import whole_words
-from . import toml_file
+from ..secrets import has_secret, mask
+from ..wording import clip
+from .error_keeps import error_keeps
+from .toml_file import is_read_only, required_arguments, slug
+from .trial import SEEDS, Trial, compare_runs
 
-_FLAGS = r"--[a-z][a-z0-9-]+"
-
-
-@dataclass(frozen=True)
-class TwoRuns:
-    """Two runs of one surface. It is `steady` if the gate would take them for the same, once scrubbed."""
-
-    differences: list[Difference]
-    steady: bool
-    first: Measurement
-
-    @property
-    def options(self) -> dict[str, list[str]]:
-        scrubs = [each.scrub for each in self.differences if each.scrub]
-        return {"scrub": scrubs} if scrubs else {}
+_LISTINGS = ("tools", "instructions")
+_SUFFIX = r"(?:[-+.]?\w)*"
+#: A number of three parts that is no IP address, and one of two parts that is said to be a version.
+_VERSIONS = (
+    rf"(?<![\w.])v?\d+\.\d+\.\d++(?!\.\d){_SUFFIX}",
+    rf"(?:\A\S+ |\bv|[Vv]ersion:? )(\d+\.\d+{_SUFFIX})",
+)
 
 
 @dataclass(frozen=True)
 class EntryDraft:
-    kind: str
+    """An entry that is ready to be written, with what its trial showed."""
+
     name: str
     #: The entry's keys, other than its name and what it runs.
     options: dict[str, Any]
-    ideas: str
-    #: By what follows the entry's name in the surface's.
-    comparisons: dict[str, TwoRuns]
+    #: By the name of the surface.
+    trials: dict[str, Trial]
+    #: A server's tools, the tables of the calls to make, and why each other tool that was called gets none.
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 def draft_command(
-    argv: Sequence[str], name: str, placeholders: PathPlaceholders, *, error: bool, timeout: float
+    source: Declaration, name: str, folder: Path, placeholders: PathPlaceholders, *, error: bool
 ) -> EntryDraft:
-    runs = []
-    for which in ("", " the second time"):
-        done = run(argv, timeout=timeout)
+    """Try the command of `source`, an entry of a file in `folder`. With `error`, it is meant to fail."""
+    program = source["run"][0]
+    runs: list[Any] = []
+    for seed in SEEDS:
+        done = value_of(_with_seed(source, seed), folder)
+        when = " when it was run again" if runs else ""
         if bool(done.returncode) != error:
             advice = "Leave out --error." if error else "If that is the output to gate, add --error."
             said = tail("output", (done.stdout + done.stderr).encode())
-            raise CaptureFailed(f"{argv[0]} exited with code {done.returncode}{which}. {advice}{said}")
+            raise CaptureFailed(f"{program} exited with code {done.returncode}{when}. {advice}{said}")
         if not (done.stdout or done.stderr):
             advice = "If it is an MCP server, add --mcp."
-            raise InputError(f"{argv[0]} printed nothing{which}, so there is nothing to gate. {advice}")
+            raise InputError(f"{program} printed nothing{when}, so there is nothing to gate. {advice}")
         runs.append(done)
-    comparison = _compare(runs, placeholders)
-    options: dict[str, Any] = {}
-    if {"--help", "-h", "help"} & set(argv) and re.search(_FLAGS, comparison.first.text):
-        options["refs"] = _FLAGS
+
+    first = measure(runs[0])
+    reads_as_help = bool(first.views["text"].get("help"))
+    versions = []
+    if reads_as_help or "--help" in source["run"]:
+        versions = [pattern for pattern in _VERSIONS if re.search(pattern, first.text)]
+    trial = compare_runs(runs, placeholders, versions[:1])
+    options = _scrub_option(trial)
     if error:
-        options |= {"error": True, "keep": {"cause": _opening(comparison.first.text)}}
-    ideas = toml_file.CAP_IDEA if error else toml_file.KEEP_IDEA + toml_file.CAP_IDEA
-    return EntryDraft("surface", name, options | comparison.options, ideas, {"": comparison})
+        options |= {"error": True, "keep": error_keeps(trial.measurement)}
+    elif reads_as_help or "--help" in source["run"]:
+        options["sample"] = True
+    return EntryDraft(name, options, {name: trial})
 
 
 def draft_server(
-    target: Sequence[str] | str, name: str | None, placeholders: PathPlaceholders, *, timeout: float
+    source: Declaration, name: str | None, folder: Path, placeholders: PathPlaceholders, *, call_read_only: bool
 ) -> EntryDraft:
-    from ..capture.mcp import connect
+    """Try the server of `source`, an entry of a file in `folder`. With no `name`, it takes the server's own."""
+    listings: dict[str, list[Any]] = {key: [] for key in _LISTINGS}
+    replies: dict[str, list[Any]] = {}
+    for seed in SEEDS:
+        with server_of(_with_seed(source, seed), folder) as server:
+            name = name or slug(mask(server.name)) or "server"
+            tools = server.tools()
+            listings["tools"].append(tools)
+            listings["instructions"].append(server.instructions)
+            if call_read_only:
+                for tool in _safe_to_call(tools):
+                    replies.setdefault(tool, []).append(server.call(tool))
 
-    tools, instructions = [], []
-    for _ in range(2):
-        with connect(target, timeout=timeout) as server:
-            tools.append(server.tools())
-            instructions.append(server.instructions)
-            name = name or toml_file.slug(server.name) or "server"
-    comparisons = {"tools": _compare(tools, placeholders), "instructions": _compare(instructions, placeholders)}
-    options = {key: each.options for key, each in comparisons.items() if each.options}
-    return EntryDraft("mcp", str(name), options, toml_file.call_idea(tools[0]), comparisons)
+    draft = EntryDraft(str(name), {}, {}, tools=listings["tools"][0])
+    for key, values in listings.items():
+        trial = draft.trials[f"{name}.{key}"] = compare_runs(values, placeholders)
+        if trial.scrubs:
+            draft.options[key] = _scrub_option(trial)
+    for tool, values in replies.items():
+        _add_call(draft, tool, values, placeholders)
+    return draft
 
 
-def _compare(values: Sequence[object], placeholders: PathPlaceholders) -> TwoRuns:
-    samples = [to_sample(value) for value in values]
-
-    def measured(scrubs: Sequence[str]) -> list[Measurement]:
-        return [measure_sample(sample, define(scrub=scrubs), placeholders) for sample in samples]
-
-    differences = find_differences(lambda scrubs: [each.text for each in measured(scrubs)])
-    first, second = measured([each.scrub for each in differences if each.scrub])
-    return TwoRuns(differences, entry_of(first) == entry_of(second), first)
+def _with_seed(source: Declaration, seed: str) -> Declaration:
+    return {**source, "env": {"PYTHONHASHSEED": seed}}
 
 
-def _opening(text: str) -> str:
-    """Return a selector for the first words of an error, up to any part that was replaced."""
-    pieces = re.split(r"\n|<(?:[0-9a-f]{6}|root|home|tmp)>", text)
-    words = next((piece.strip() for piece in pieces if re.search(r"[^\W\d]{2}", piece)), "")
-    return literal(whole_words(words, 60)) or r"\S"
+def _scrub_option(trial: Trial) -> dict[str, Any]:
+    return {"scrub": trial.scrubs} if trial.scrubs else {}
+
+
+def _safe_to_call(tools: list[dict[str, Any]]) -> list[str]:
+    """A call goes by name, so where two tools share one, both must be safe."""
+    unsafe = {tool["name"] for tool in tools if not _is_safe(tool)}
+    return [name for name in dict.fromkeys(tool["name"] for tool in tools) if name not in unsafe]
+
+
+def _is_safe(tool: Mapping[str, Any]) -> bool:
+    return is_read_only(tool) and not required_arguments(tool) and not has_secret(tool["name"])
+
+
+def _add_call(draft: EntryDraft, tool: str, replies: list[Any], placeholders: PathPlaceholders) -> None:
+    """Add a call of `tool`, unless its `replies` show that it would fail the gate."""
+    for reply in replies:
+        if reply.is_error:
+            draft.left_out[tool] = f"it answers with an error: {clip(reply.text, 100)}"
+            return
+    if len(replies) < len(SEEDS):
+        draft.left_out[tool] = "the server does not always offer it"
+        return
+    trial = compare_runs(replies, placeholders)
+    if not trial.is_steady:
+        draft.left_out[tool] = "its result varies between runs, and no scrub was found"
+    elif trial.measurement.views["text"].get("reads_as_error"):
+        draft.left_out[tool] = f"it answers with an error: {clip(replies[0].text, 100)}"
+    else:
+        name = f"{tool}.result" if tool in _LISTINGS else tool
+        draft.trials[f"{draft.name}.{name}"] = trial
+        draft.calls.append({"name": name, "tool": tool, **_scrub_option(trial)})
