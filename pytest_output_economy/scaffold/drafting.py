@@ -36,10 +36,10 @@ class EntryDraft:
     options: dict[str, Any]
     #: By the name of the surface.
     trials: dict[str, Trial]
-    #: A server's tools, the tables of the calls to make, and why each other tool that was called gets none.
+    #: A server's tools, the tables of the calls to make, and a sentence on each call that gets no table.
     tools: list[dict[str, Any]] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
 
 
 def draft_command(
@@ -61,15 +61,13 @@ def draft_command(
         runs.append(done)
 
     first = measure(runs[0])
-    reads_as_help = bool(first.views["text"].get("help"))
-    versions = []
-    if reads_as_help or "--help" in source["run"]:
-        versions = [pattern for pattern in _VERSIONS if re.search(pattern, first.text)]
-    trial = compare_runs(runs, placeholders, versions[:1])
+    is_help = "--help" in source["run"] or bool(first.views["text"].get("help"))
+    version = version_scrub(first.text) if is_help else None
+    trial = compare_runs(runs, placeholders, [version] if version else [])
     options = _scrub_option(trial)
     if error:
         options |= {"error": True, "keep": error_keeps(trial.measurement)}
-    elif reads_as_help or "--help" in source["run"]:
+    elif is_help:
         options["sample"] = True
     return EntryDraft(name, options, {name: trial})
 
@@ -96,8 +94,16 @@ def draft_server(
         if trial.scrubs:
             draft.options[key] = _scrub_option(trial)
     for tool, values in replies.items():
-        _add_call(draft, tool, values, placeholders)
+        if why := _add_call(draft, tool, values, placeholders):
+            draft.left_out.append(f"Left out {tool}, since {why}")
+    if call_read_only and not replies:
+        draft.left_out.append("Called no tool, since none is both marked read-only and free of required arguments.")
     return draft
+
+
+def version_scrub(text: str) -> str | None:
+    """Return a scrub for the version number in a help text, if it has one."""
+    return next((pattern for pattern in _VERSIONS if re.search(pattern, text)), None)
 
 
 def _with_seed(source: Declaration, seed: str) -> Declaration:
@@ -118,21 +124,17 @@ def _is_safe(tool: Mapping[str, Any]) -> bool:
     return is_read_only(tool) and not required_arguments(tool) and not has_secret(tool["name"])
 
 
-def _add_call(draft: EntryDraft, tool: str, replies: list[Any], placeholders: PathPlaceholders) -> None:
-    """Add a call of `tool`, unless its `replies` show that it would fail the gate."""
+def _add_call(draft: EntryDraft, tool: str, replies: list[Any], placeholders: PathPlaceholders) -> str | None:
+    """Add a call of `tool`, or else return why its `replies` cannot be gated."""
     for reply in replies:
-        if reply.is_error:
-            draft.left_out[tool] = f"it answers with an error: {clip(reply.text, 100)}"
-            return
+        if reply.is_error or measure(reply).views["text"].get("reads_as_error"):
+            return f"it answers with an error: {clip(reply.text, 100)}"
     if len(replies) < len(SEEDS):
-        draft.left_out[tool] = "the server does not always offer it"
-        return
+        return "the server does not always offer it."
     trial = compare_runs(replies, placeholders)
     if not trial.is_steady:
-        draft.left_out[tool] = "its result varies between runs, and no scrub was found"
-    elif trial.measurement.views["text"].get("reads_as_error"):
-        draft.left_out[tool] = f"it answers with an error: {clip(replies[0].text, 100)}"
-    else:
-        name = f"{tool}.result" if tool in _LISTINGS else tool
-        draft.trials[f"{draft.name}.{name}"] = trial
-        draft.calls.append({"name": name, "tool": tool, **_scrub_option(trial)})
+        return "its result varies between runs, and no scrub was found."
+    name = f"{tool}.result" if tool in _LISTINGS else tool
+    draft.trials[f"{draft.name}.{name}"] = trial
+    draft.calls.append({"name": name, "tool": tool, **_scrub_option(trial)})
+    return None

@@ -15,16 +15,18 @@ _MOST_REMEDIES = 3
 _WIDTH = 60
 _LONGEST_TEXT = 20_000
 # A usage block or a stack frame, with the indented lines that continue it.
-_BOILERPLATE = re.compile(r"^(?:usage:|Traceback \(|\s+at \S).*(?:\n[ \t]+.*)*", re.IGNORECASE | re.MULTILINE)
+_BOILERPLATE = re.compile(r"(?im)^(?:(?:error: )?usage:|Traceback \(|[ \t]+at \S).*(?:\n[ \t]+.*)*")
+# A command on an indented line of its own, after the words that offer it.
+_OFFERED = re.compile(r"\b(?:run|try|use|using|with|mean|command is)[:?]?\n+[ \t]+(\S.*)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?;]) +| +\((?=\w+:? )| +(?:--?|\u2014) +")
 _BLAME = re.compile(r"(?:error|exception|fatal)\b", re.IGNORECASE)
 _ADVICE = re.compile(
     r"""(?:^\W*|[,:]\ |\b(?:to|can|should|must)\ )(?:run|try|use|see|set|pass|add|install|check|retry|log\ in)\b
       | ^\W*(?:hint|tip|help|fix|suggestion):
-      | \b(?:please|did\ you\ mean|most\ similar|instead|choose\ from)\b""",
+      | \b(?:please|did\ you\ mean|you\ meant|instead|choose\ from)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_QUOTED = re.compile(r"""(?<!\w)([`'"])(.+?)\1(?!\w)""")
+_QUOTED = re.compile(r"""(?<!\w)([`'"])(.{1,60}?)\1(?!\w)""")
 # What measuring or masking has replaced is not in the text that a keep searches.
 _REPLACED = re.compile(rf"<(?:[0-9a-f]{{6}}|root|home|tmp)>|{re.escape(MASK)}|{COLOUR.pattern}")
 
@@ -41,6 +43,8 @@ def error_keeps(measurement: Measurement) -> dict[str, str]:
     cause = next(filter(_BLAME.search, sentences), sentences[0])
     keeps = {"cause": _opening(cause)}
     remedies = [sentence for sentence in sentences if sentence != cause and _offers_a_remedy(sentence)]
+    commands = [command for command in _OFFERED.findall(text) if _opening(command)]
+    remedies = [*commands, *(each for each in remedies if each not in commands and not each.endswith(":"))]
     for number, remedy in enumerate(remedies[:_MOST_REMEDIES], start=1):
         keeps["remedy" if number == 1 else f"remedy{number}"] = _command_in(remedy, text) or _opening(remedy)
     return keeps
@@ -57,15 +61,14 @@ def _offers_a_remedy(sentence: str) -> bool:
 
 
 def _command_in(remedy: str, text: str) -> str:
-    """Return a selector for what a remedy quotes and nothing else does, so that the words around it may change."""
-    for _, quoted in _QUOTED.findall(remedy):
-        if text.count(quoted) == 1 and not _REPLACED.search(quoted) and len(quoted) <= _WIDTH:
+    """Return a selector for the one thing that a remedy quotes, so that the words around it may change."""
+    match _QUOTED.findall(remedy):
+        case [(_, quoted)] if text.count(quoted) == 1 and not _REPLACED.search(quoted):
             return literal(quoted)
     return ""
 
 
 def _opening(sentence: str) -> str:
-    """Return a selector for the first words of a sentence that say something, or nothing if it has none."""
+    """Return a selector for the first words of the longest steady piece of a sentence, or nothing if it has none."""
     pieces = [piece.strip() for piece in _REPLACED.split(sentence) if re.search(r"[^\W\d]{2}", piece)]
-    telling = [piece for piece in pieces if not _BLAME.fullmatch(piece.rstrip(":"))] or pieces
-    return literal(whole_words(telling[0], _WIDTH).rstrip(".;)")) if telling else ""
+    return literal(whole_words(max(pieces, key=len, default=""), _WIDTH).rstrip(".;)"))

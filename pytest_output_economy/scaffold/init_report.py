@@ -23,8 +23,8 @@ class Adoption:
     commit: list[str]
     surfaces: Entries
     trials: dict[str, Trial]
-    #: Why a tool that was called is not gated.
-    left_out: dict[str, str]
+    #: What --call-read-only did not gate, and why.
+    left_out: list[str]
     coverage: list[Coverage]
     warnings: list[str]
     fix: str | None
@@ -41,7 +41,7 @@ def init_text(adoption: Adoption) -> str:
     for name, entry in adoption.surfaces.items():
         lines.append(f"  {name:{width}}  {_figures(entry)}")
     lines += list(difference_lines(adoption.trials)) or ["Each run gave the same output."]
-    lines += [f"Left out {tool}, since {why}" for tool, why in adoption.left_out.items()]
+    lines += adoption.left_out
     for coverage in adoption.coverage:
         lines.append(coverage.sentence())
         if coverage.ungated:
