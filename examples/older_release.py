@@ -16,7 +16,7 @@ from pathlib import Path
 
 PIP = {
     "ruff": ["ruff==0.4.10"],
-    "mcp-server-git": ["mcp-server-git==2025.1.14", "mcp<2"],
+    "mcp-server-git": ["mcp-server-git==2025.1.14", "mcp<2", "gitpython<3.3"],
 }
 NPM = {"server-filesystem": ["@modelcontextprotocol/server-filesystem@2025.8.21"]}
 

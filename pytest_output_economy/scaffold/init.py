@@ -1,6 +1,7 @@
 """What `init` does: try a command or a server, write the file that gates it, and record the first baseline."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from ..gate.sample_store import sample_path, samples_folder
 from ..git import Repository
 from ..recorder import Recorder
 from ..secrets import find_secrets, has_secret, mask
+from ..secrets.looks import looks_generated
 from ..settings import Settings, load
 from . import toml_file
 from .ci_step import github_steps, pytest_command, requirement
@@ -39,7 +41,7 @@ def initialise(
     settings = load(here)
     folder = toml_file.folder_for(settings.root, here)
     words = [portable(word, settings.root, folder) for word in argv]
-    _refuse_secrets(words)
+    _refuse_secrets(words, is_url=is_url)
 
     source: dict[str, Any] = {"url": words[0]} if is_url else {"command" if mcp else "run": words}
     if folder != here and not is_url:
@@ -75,14 +77,14 @@ def _check_arguments(
         raise InputError("The command is not UTF-8, so a TOML file cannot hold it.")
 
 
-def _refuse_secrets(words: Sequence[str]) -> None:
-    """A flag marks the next word as a secret, so the words are searched together."""
-    line = " ".join(words)
+def _refuse_secrets(words: Sequence[str], *, is_url: bool) -> None:
+    advice = "Export the secret as a variable, and write '{env:NAME}' in its place."
+    line = " ".join(words)  # A flag marks the next word as a secret.
     if find_secrets(line, ()):
-        raise InputError(
-            f"The command holds a secret, which would be committed: {mask(line)}\n"
-            "Export the secret as a variable, and write '{env:NAME}' in its place."
-        )
+        raise InputError(f"This holds a secret, which would be committed: {mask(line)}\n{advice}")
+    # A hosted server takes its key anywhere in the path or the query, under any name.
+    if is_url and looks_generated(re.sub(r"^\w+://[^/?]*|\{env:\w+\}", "", line)):
+        raise InputError(f"Part of the URL looks like a secret, which would be committed.\n{advice}")
 
 
 def _new_file(settings: Settings, folder: Path, name: str, surfaces: Sequence[str]) -> Path:

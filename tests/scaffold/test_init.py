@@ -116,6 +116,7 @@ def test_no_secret_reaches_a_file_or_the_terminal(project):
     said += init(project, "--error", *TOOL, "--password", "hunter2").exits(2, "--password ***").text
     said += init(project, "--name", token, *TOOL).exits(2, "no secret").text
     said += init(project, "--mcp", "http://me:hunter2@/mcp").exits(2, "holds a secret").text
+    said += init(project, "--mcp", f"http:///s/{token[4:]}/mcp").exits(2, "looks like a secret").text
     said += init(project, "--error", *TOOL, token, SHOP_KEY=token).passes().text
     said += init(project, "--json", "--error", "--name", "b", *TOOL, "{env:SHOP}", SHOP=token).passes().text
     assert '"{env:SHOP_KEY}"' in project.read("tool.economy.toml")
