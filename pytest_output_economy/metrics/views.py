@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -15,27 +15,14 @@ from msgspec import Struct
 from .document import Document
 from .facts import Facts, without_colour
 from .forms.names import plain_name
+from .measurement import View
 from .refs import distinct_refs
 from .words import count_distinct_words
 
 _ESCAPE = re.compile(r"\\(?:u001[bB]\[[0-9;:]*m|[\\nrt])")
 
 
-class View(TypedDict, total=False):
-    refs: int
-    hints: int
-    keeps: list[str]
-    #: The names of the fields that hold a value, and of the labels that may stand in for one.
-    fields: list[str]
-    labels: list[str]
-    #: The flags and subcommands of a help text.
-    help: list[str]
-    #: The number of distinct words.
-    words: int
-    reads_as_error: bool
-
-
-class Reading(Struct, frozen=True):
+class PartReading(Struct, frozen=True):
     """One part of an output, with what was found in it. `facts` is None where the default floors do not apply."""
 
     document: Document
@@ -50,7 +37,7 @@ class Reading(Struct, frozen=True):
         return self.selected | self.facts.recovery if self.facts else self.selected
 
 
-def views_of(readings: Sequence[Reading]) -> dict[str, View]:
+def views_of(readings: Sequence[PartReading]) -> dict[str, View]:
     """Return the view `text`, and `structured` too if the output has a `structuredContent`."""
     structured = [each for each in readings if each.document.part.channel == "structured"]
     if not structured:
@@ -78,7 +65,7 @@ def wraps_text(structured: Any, texts: list[str]) -> bool:
     return False
 
 
-def _view(readings: Sequence[Reading]) -> View:
+def _view(readings: Sequence[PartReading]) -> View:
     found = [each.facts for each in readings if each.facts]
     text = "\n".join([each.scrubbed.text for each in readings])
     view: View = {

@@ -12,7 +12,7 @@ from typing import Any
 from ..advice.waste import top_hint
 from ..declared.reading import SUFFIX
 from ..declared.scratch import prepare
-from ..declared.writing import portable, schema_line
+from ..declared.writing import portable
 from ..errors import CheckFailed, InputError
 from ..files import write_atomically
 from ..gate.baseline import Entries, read_baseline
@@ -23,6 +23,7 @@ from ..recorder import Recorder
 from ..secrets import find_secrets, has_secret, mask
 from ..secrets.looks import looks_generated
 from ..settings import Settings, load
+from ..settings.editor_schemas import schema_line
 from . import toml_file
 from .ci_step import github_steps, pytest_command, requirement
 from .coverage import find_coverage

@@ -11,7 +11,9 @@ from ..hosts.views import shown_texts
 from ..metrics.tokens import tokenizer_for
 from ..recorder import Recorder
 from ..wording import count
-from .growth import Point, is_bounded
+from .growth import SizePoint, is_bounded
+
+_TITLES = {"claude-code": "Claude Code", "codex": "Codex", "gemini-cli": "Gemini CLI"}
 
 
 class HostCut(NamedTuple):
@@ -22,7 +24,7 @@ class HostCut(NamedTuple):
     bytes: int
 
 
-def host_cuts(recorder: Recorder, name: str, points: Sequence[Point]) -> list[HostCut]:
+def host_cuts(recorder: Recorder, name: str, points: Sequence[SizePoint]) -> list[HostCut]:
     """Return the limit that the surface `name` meets first in each of the project's hosts, or else in every host."""
     settings = recorder.settings
     tokenizer = tokenizer_for(settings)
@@ -39,7 +41,8 @@ def host_cuts(recorder: Recorder, name: str, points: Sequence[Point]) -> list[Ho
                 figures.append(max([size(text) for _, text in shown_texts(host.host, measurement)], default=0))
             if figures[-1]:
                 items = _items_at(limit.most, points, figures)
-                limits.append(HostCut(_title(host.name), items, limit.most * points[-1].bytes // figures[-1]))
+                title = _TITLES.get(host.name, host.name)
+                limits.append(HostCut(title, items, limit.most * points[-1].bytes // figures[-1]))
         if limits:
             cuts.append(min(limits, key=lambda cut: cut.bytes))
     return cuts
@@ -56,7 +59,7 @@ def cuts_sentence(cuts: Sequence[HostCut]) -> str:
     return ", ".join(phrases) + ". "
 
 
-def _items_at(most: int, points: Sequence[Point], figures: Sequence[int]) -> int | None:
+def _items_at(most: int, points: Sequence[SizePoint], figures: Sequence[int]) -> int | None:
     """Return, to two digits, where the line through the points' `figures` passes `most`. None if it never does."""
     if figures[0] > most:
         return points[0].items
@@ -67,7 +70,3 @@ def _items_at(most: int, points: Sequence[Point], figures: Sequence[int]) -> int
     per_item = (figures[end] - figures[end - 1]) / (points[end].items - points[end - 1].items)
     items = points[end - 1].items + (most - figures[end - 1]) / per_item
     return round(float(f"{items:.2g}"))
-
-
-def _title(host: str) -> str:
-    return host.replace("-", " ").title().replace(" Cli", " CLI")

@@ -6,13 +6,13 @@ from dataclasses import astuple
 from ...report.tables import Table, table_lines
 from ...wording import count
 from ..billing import Spend
-from ..causes import CAUSES, EXACT, Breakdown, Culprit
+from ..causes import CAUSES, EXACT, CostByCause, Culprit
 from ..changes import SuggestedChange
 from ..history import Coverage
 from ..usage import ToolUsage
 from ..waste import SessionWaste
 from .figures import aligned_right, dollars
-from .money import headline
+from .money import LIST_PRICES, headline
 from .scope import rest_note, scope_lines
 
 _LONGEST_PATH = 70
@@ -20,7 +20,7 @@ _LONGEST_PATH = 70
 
 def usage_text(
     scope: Coverage,
-    breakdown: Breakdown,
+    breakdown: CostByCause,
     tools: Sequence[ToolUsage],
     waste: SessionWaste,
     changes: Sequence[SuggestedChange],
@@ -31,14 +31,15 @@ def usage_text(
         return "\n".join(["No session was found.", "", *scope_lines(scope)])
     lines = [headline(breakdown.totals), *overhead_lines(breakdown)]
     for table in (cause_table(breakdown), *culprit_tables(breakdown, top)):
-        lines += ["", *table_lines(table)]
+        if table.rows:
+            lines += ["", *table_lines(table)]
     if tools:
         columns = ("tool", "uses", "successes", "sessions", "bytes", "replayed")
         table = Table("Tools", columns, tuple(map(astuple, tools[:top])), rest_note(len(tools), top, "tool"))
         lines += ["", *table_lines(table), "", *_waste_lines(waste, top)]
     else:
         lines += ["", "No session records a tool."]
-    lines += ["", *scope_lines(scope)]
+    lines += ["", *price_lines(breakdown.totals), *scope_lines(scope)]
     if changes:
         lines += ["", "What would save most (the estimates overlap)"]
     for number, change in enumerate(changes, start=1):
@@ -46,7 +47,7 @@ def usage_text(
     return "\n".join(lines)
 
 
-def overhead_lines(breakdown: Breakdown) -> Iterator[str]:
+def overhead_lines(breakdown: CostByCause) -> Iterator[str]:
     if breakdown.prefix_tokens is None:
         yield "prefix: unavailable, as no session records its first prompt"
     else:
@@ -63,7 +64,15 @@ def overhead_lines(breakdown: Breakdown) -> Iterator[str]:
         yield "cache rebuilds: none"
 
 
-def cause_table(breakdown: Breakdown) -> Table:
+def price_lines(totals: Spend) -> Iterator[str]:
+    if totals.cost_usd and totals.calls:
+        yield LIST_PRICES
+    if not totals.is_complete:
+        lacking = totals.unpriced + totals.underpriced
+        yield f"The costs lack a price for {lacking:,} tokens. To see why: output-economy money"
+
+
+def cause_table(breakdown: CostByCause) -> Table:
     causes = sorted(breakdown.causes.items(), key=lambda item: (item[1].cost_usd or 0, item[1].tokens), reverse=True)
     rows = []
     for name, cause in causes:
@@ -75,7 +84,7 @@ def cause_table(breakdown: Breakdown) -> Table:
     return aligned_right(table, "cost", "share")
 
 
-def culprit_tables(breakdown: Breakdown, top: int) -> Iterator[Table]:
+def culprit_tables(breakdown: CostByCause, top: int) -> Iterator[Table]:
     kinds = (("file", breakdown.files), ("program", breakdown.programs), ("MCP tool", breakdown.mcp_tools))
     for noun, culprits in kinds:
         if culprits:
