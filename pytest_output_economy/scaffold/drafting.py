@@ -61,7 +61,7 @@ def draft_command(
         runs.append(done)
 
     first = measure(runs[0])
-    is_help = "--help" in source["run"] or bool(first.views["text"].get("help"))
+    is_help = "--help" in source["run"] or bool(first.floors.views["text"].get("help"))
     version = version_scrub(first.text) if is_help else None
     trial = compare_runs(runs, placeholders, [version] if version else [])
     options = _scrub_option(trial)
@@ -127,7 +127,7 @@ def _is_safe(tool: Mapping[str, Any]) -> bool:
 def _add_call(draft: EntryDraft, tool: str, replies: list[Any], placeholders: PathPlaceholders) -> str | None:
     """Add a call of `tool`, or else return why its `replies` cannot be gated."""
     for reply in replies:
-        if reply.is_error or measure(reply).views["text"].get("reads_as_error"):
+        if reply.is_error or measure(reply).floors.views["text"].get("reads_as_error"):
             return f"it answers with an error: {clip(reply.text, 100)}"
     if len(replies) < len(SEEDS):
         return "the server does not always offer it."
