@@ -4,7 +4,7 @@ import re
 
 from ..capture.volatile import literal
 from ..metrics.document import read_all
-from ..metrics.facts import COLOUR, prose_of
+from ..metrics.facts import COLOUR
 from ..metrics.measurement import Measurement
 from ..metrics.path_placeholders import NO_PLACEHOLDERS
 from ..metrics.sample import Part
@@ -34,8 +34,7 @@ _REPLACED = re.compile(rf"<(?:[0-9a-f]{{6}}|root|home|tmp)>|{re.escape(MASK)}|{C
 def error_keeps(measurement: Measurement) -> dict[str, str]:
     """Return a selector for the cause of an error, and one for each remedy that it offers."""
     documents = read_all([Part(part.content) for part in measurement.parts], NO_PLACEHOLDERS)
-    # A keep must match the text with its colour codes, which `prose_of` takes out.
-    texts = [prose_of(document) if document.columns else document.text for document in documents]
+    texts = ["\n".join(document.strings()) or document.text for document in documents]
     text = mask("\n".join(texts))[:_LONGEST_TEXT]
     sentences = _sentences(_BOILERPLATE.sub("", text)) or _sentences(text)
     if not sentences:

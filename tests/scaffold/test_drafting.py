@@ -1,6 +1,9 @@
+import json
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pytest_output_economy.metrics.measuring import measure
 from pytest_output_economy.scaffold.drafting import version_scrub
@@ -29,6 +32,32 @@ def test_an_error_keeps_its_cause_and_its_remedy(text, kept):
     keeps = error_keeps(measure(text))
     assert [re.search(selector, text)[0] for selector in keeps.values()] == kept
     assert not measure(text, keep=keeps).missing
+
+
+PIECES = [
+    "Error: ",
+    "usage: ",
+    "try ",
+    "run:",
+    "`",
+    "'",
+    "\n",
+    "\n  ",
+    ". ",
+    " (",
+    ")",
+    "$",
+    "\\",
+    "***",
+    "\x1b[1m",
+    "né",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.booleans())
+def test_the_keeps_of_any_error_match_it(text, as_json):
+    output = json.dumps({"message": text}) if as_json else f"{text}!"
+    assert not measure(output, keep=error_keeps(measure(output))).missing
 
 
 @pytest.mark.parametrize(
