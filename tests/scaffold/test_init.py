@@ -132,6 +132,11 @@ def test_unsteady_output_gets_a_file_and_no_baseline(project):
     assert not (project.root / "baselines").exists()
 
 
+def test_a_warning_that_comes_only_with_the_first_run_is_passed_on(project):
+    project.write("tool.py", "print('word ' * 20_000)")
+    init(project, *TOOL).passes("Warning: tool: ", "claude-code")
+
+
 def test_what_pytest_refuses_is_passed_on(project):
     project.settings('caps = { "*" = { bytes = 2 } }')
     project.write("tool.py", "print('too long')")
