@@ -1,6 +1,5 @@
 """The examples that gate real tools. Each baseline is made here, so a tool's next release breaks nothing."""
 
-import re
 import shutil
 from importlib import metadata
 from pathlib import Path
@@ -29,6 +28,7 @@ def test_two_checkouts_give_the_same_baseline(project, example, surface):
         checkout.update(env=env).passes()
         assert surface in checkout.baseline
         baselines.add(checkout.read(BASELINE))
+    assert len(baselines) == 1
     if has_pinned_releases(example):
-        baselines.add((EXAMPLES / example / BASELINE).read_text(encoding="utf-8"))
-    assert len({re.sub('"recorded_on": "[^"]*"', "", text) for text in baselines}) == 1
+        checkout.write(BASELINE, (EXAMPLES / example / BASELINE).read_bytes())
+        checkout.check().passes()

@@ -68,6 +68,7 @@ def end_group(process: Process) -> None:
     """Kill the process and whatever it started."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+        process.kill()  # If taskkill failed, the wait below would last as long as the process.
     else:
         # macOS refuses to signal a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):

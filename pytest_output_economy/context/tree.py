@@ -84,6 +84,8 @@ class Tree:
 
     def is_on_disk(self, real: str) -> bool:
         """Whether this clone has something at the path, even if git ignores it."""
+        if real.endswith(".") and not self._lists(real):
+            return False  # Windows would take "a.md." for a.md, and a verdict must be the same everywhere.
         return os.path.lexists(f"{self.top}/{real}")
 
     def submodule_of(self, real: str) -> str:

@@ -76,7 +76,8 @@ class Run:
         """The command that writes this run's figures to the baseline."""
         if not self.sources:
             return UPDATE_COMMAND + (f" --output-economy-variant={self.variant}" if self.variant else "")
-        files = shlex.join(self.sources) if len(self.sources) <= 3 else "FILES..."
+        paths = [Path(source).as_posix() for source in self.sources]  # A backslash would get POSIX quotes.
+        files = shlex.join(paths) if len(paths) <= 3 else "FILES..."
         return f"output-economy merge {files} --update" + (" --partial" if self.partial or self.narrowed else "")
 
 

@@ -65,7 +65,7 @@ def _walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:
         entries = sorted(listing, key=attrgetter("name"))
     for entry in entries:
         if entry.is_file():
-            yield entry.path, entry.stat()
+            yield entry.path, os.stat(entry.path)  # noqa: PTH116 (on Windows, entry.stat() has no st_ino)
         # Claude Code spills long outputs to `tool-results`, and one may be the text of another transcript.
         elif entry.is_dir(follow_symlinks=False) and entry.name not in ("tool-results", ".git"):
             yield from _walk(entry.path)

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 
@@ -21,9 +22,9 @@ def files(project):
 def link(project):
     def make(path, target):
         (project.root / path).parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with suppress(OSError):
             (project.root / path).symlink_to(os.path.normpath(target))
-        except OSError:
+        if not (project.root / path).is_symlink():
             pytest.skip("this account cannot make symlinks")
 
     return make
