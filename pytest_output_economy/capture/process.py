@@ -16,7 +16,6 @@ from ..errors import CheckFailed, InputError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..files import StrPath
 from .environment import Overrides, steady_environment
-from .excerpt import tail as tail
 from .watchdog import WATCHDOG
 
 Process = subprocess.Popen[bytes]

@@ -2,12 +2,10 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..secrets import with_env_placeholders
-
-# These say which keys go together. Editors misread them, and pytest checks them anyway.
-_RULES = ("allOf", "dependentSchemas", "not", "if", "then", "else")
 
 
 def toml(value: object) -> str:
@@ -25,6 +23,14 @@ def toml(value: object) -> str:
     if isinstance(value, str) and re.search(r'[\\"]', value) and "'" not in value and value.isprintable():
         return f"'{value}'"
     return tomli_w.dumps({"_": value}).removeprefix("_ = ").rstrip("\n")
+
+
+def toml_table(kind: str, keys: Mapping[str, object], prefix: str = "") -> str:
+    """Return a blank line and then the table `[[kind]]`, with `prefix` before each of its lines."""
+    text = f"\n{prefix}[[{kind}]]\n"
+    for key, value in keys.items():
+        text += f"{prefix}{key} = {toml(value)}\n"
+    return text
 
 
 def portable(word: str, root: Path, folder: Path) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
-from ..declared.writing import toml
+from ..declared.writing import toml_table
 from ..files import read_text
 from ..secrets import mask
 from ..settings.documents import parse_toml
@@ -78,23 +78,23 @@ def _testpaths(root: Path) -> list[str]:
 def command_tables(keys: Mapping[str, Any]) -> str:
     """Return the text of a file with one `[[surface]]` of these `keys`."""
     ideas = _CAP_IDEA if "keep" in keys else _KEEP_IDEA + _CAP_IDEA
-    return _HEADER + _table("surface", keys) + ideas
+    return _HEADER + toml_table("surface", keys) + ideas
 
 
 def server_tables(
     keys: Mapping[str, Any], calls: Sequence[Mapping[str, Any]], tools: Sequence[Mapping[str, Any]]
 ) -> str:
     """Return the text of a file with one `[[mcp]]`, its `calls`, and a call of another of its `tools` to uncomment."""
-    text = _HEADER + _table("mcp", keys)
+    text = _HEADER + toml_table("mcp", keys)
     for call in calls:
-        text += _table("mcp.calls", call)
+        text += toml_table("mcp.calls", call)
     called = {call["tool"] for call in calls}
     others = [tool for tool in tools if tool["name"] not in called]
     if others:
         tool = next(filter(is_read_only, others), others[0])
         idea = {"name": tool["name"], "tool": tool["name"], "arguments": dict.fromkeys(required_arguments(tool), "...")}
         text += "\n# Results cost more than the tool list. Add the calls that agents make most:"
-        text += mask(_table("mcp.calls", idea, prefix="# "))
+        text += mask(toml_table("mcp.calls", idea, prefix="# "))
     return text
 
 
@@ -110,8 +110,3 @@ def required_arguments(tool: Mapping[str, Any]) -> list[str]:
         case {"required": list(names)}:
             return [str(name) for name in names]
     return []
-
-
-def _table(kind: str, keys: Mapping[str, Any], prefix: str = "") -> str:
-    lines = [f"[[{kind}]]", *(f"{key} = {toml(value)}" for key, value in keys.items())]
-    return "\n" + "".join(f"{prefix}{line}\n" for line in lines)

@@ -101,7 +101,7 @@ def test_help_offers_the_flags_and_subcommands_that_it_lists(text, names):
         ("same,same\n1,2", ""),
         ("left: 1\n\n```\nprose", "left"),
         ("left: 1\nprose\nprose\nprose\nright: 2\n\n```\n", "right"),
-        ("  indented: 1\nUsage: x\nValueError: y", ""),
+        ("  indented: 1\nUsage: x\nValueError: y\nENOENT: z", ""),
     ],
 )
 def test_fields(value, names):
@@ -119,6 +119,8 @@ def test_a_ref_that_is_no_string_is_its_json():
         ("Database error: no such table", True),
         ("Traceback (most recent call last):", True),
         ("Failed to open the file", True),
+        ("ENOENT: no such file or directory", True),
+        ("EMAIL: kit", False),
         ("error: none\ncount: 3", False),
         ("Standard error: 0.3", False),
         ("Found the line: Error: no such table", False),

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from .names import ERRNO
+
 _ERROR_TEXT = re.compile(
     r"""[^\w#]{0,8}(?:
         (?!(?:no|0|without|last|standard|std|mean|max|min)\b)(?:[\w.-]+[ ]){0,3}[\w.]*(?:error|exception)
@@ -13,7 +15,8 @@ _ERROR_TEXT = re.compile(
       | (?:failed|unable)[ ]to[ ]
       | an?[ ](?:\w+[ ])?error[ ](?:has[ ])?occurred
       | internal[ ]server[ ]error
-    )""",
+      | ERRNO:
+    )""".replace("ERRNO", ERRNO),
     re.IGNORECASE | re.VERBOSE,
 )
 _OPENING = 400

@@ -14,9 +14,11 @@ _FILE_ENDING = re.compile(
     r"md|mdx|rst|txt|log|csv|tsv|json|jsonl|toml|ya?ml|ini|cfg|lock|xml|html?|css|pyi?|[cm]?[jt]sx?|rs|go|java|kt|rb|php"
     r"|cs|c|h|cpp|sh|sql|png|jpe?g|gif|svg|pdf|zip|gz|com|org|net|io|dev"
 )
+#: The name of a system error, with which Node starts its messages.
+ERRNO = r"(?-i:E(?:NO|ACC|PERM|EXIST|ISDIR|INVAL|BUSY|PIPE|MFILE|ROFS|CONN|ADDR|TIMEDOUT)[A-Z]*)"
 _LABEL = re.compile(
     r"usage|notes?|n ?b|tips?|info|debug|trace|todo|fixme|examples?|e ?g|see also|help|fatal|important|caution|options"
-    r"|(?:.*[a-z ])?(?:error|exception|warning)",
+    r"|(?:.*[a-z ])?(?:error|exception|warning)|" + ERRNO,
     re.IGNORECASE,
 )
 _MOST_WORDS = 4

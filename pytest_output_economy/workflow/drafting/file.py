@@ -9,7 +9,7 @@ from typing import Any
 
 from ... import wording
 from ...declared.reading import SUFFIX
-from ...declared.writing import portable, toml
+from ...declared.writing import portable, toml, toml_table
 from ...errors import InputError
 from ...files import write_atomically
 from ...secrets import find_secrets, is_secret_name, merged_spans
@@ -171,9 +171,6 @@ def _without_empty(keys: dict[str, Any]) -> dict[str, Any]:
 
 def _table(kind: str, keys: dict[str, Any], held_back: str) -> str:
     """Return one table. It is commented out if there is a reason, `held_back`."""
-    lines = [f"[[{kind}]]"]
-    for key, value in keys.items():
-        lines.append(f"{key} = {toml(value)}")
     if held_back:
-        lines = [f"# Commented out, since {held_back}.", *(f"# {line}" for line in lines)]
-    return "\n" + "\n".join(lines) + "\n"
+        return f"\n# Commented out, since {held_back}.{toml_table(kind, keys, '# ')}"
+    return toml_table(kind, keys)

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from ...errors import InputError
+from ...metrics.forms.failure import text_is_error
 from ...metrics.sample import Sample
 from ...sessions import Options, Overwrite, ToolUse
 from ...sessions.history import read_history
@@ -25,9 +26,7 @@ _STOPPED_BY_HOST = re.compile(
     r"|aborted\b|user (?:cancelled|rejected)|exec command rejected|unsupported call"
 )
 # Codex does not record whether an MCP result was an error.
-_MCP_ERROR = re.compile(
-    r"MCP error -?\d+: |Error executing tool |Input validation error|tool call error|Access denied|E[A-Z]{4,11}: [a-z]"
-)
+_MCP_ERROR = re.compile(r"MCP error -?\d+: |Error executing tool |Input validation error|tool call error|Access denied")
 
 
 class _Used(NamedTuple):
@@ -60,7 +59,8 @@ def server_calls(transcript: Path, server: str, tools: Sequence[Mapping[str, Any
         elif _STOPPED_BY_HOST.match(used.result):
             recording.leave_out("stopped by the host")
         else:
-            result = _tool_result(used.result, used.failed or bool(_MCP_ERROR.match(used.result)))
+            failed = used.failed or bool(_MCP_ERROR.match(used.result)) or text_is_error(used.result)
+            result = _tool_result(used.result, failed)
             recording.calls.append(RecordedCall(tool, used.arguments or {}, result, used.turn, used.turn))
     if servers and not recording.calls and not recording.left_out:
         raise InputError(f"{transcript} has no call of the server {server!r}. It calls: {listing(sorted(servers))}.")
