@@ -23,10 +23,12 @@ _BASE64 = re.compile(r"(?:(?<![\w+/\\-])|(?<=\\n))[\w+/-]{200,}+={0,2}", re.ASCI
 
 
 def without_spacing(json: str) -> str:
+    """Remove the whitespace between the tokens of JSON."""
     return msgspec.json.format(json, indent=-1)
 
 
 def without_nulls(json: str) -> str:
+    """Remove the members of objects whose value is null."""
     for pattern in (_LATER_NULL, _FIRST_NULL):
         if "null" in json:
             json = _only_groups(pattern, json)
@@ -34,12 +36,14 @@ def without_nulls(json: str) -> str:
 
 
 def without_escapes(json: str) -> str:
+    """Write each character that JSON need not escape as itself."""
     if "\\u" not in json:
         return json
     return _ESCAPES.sub(_unescape, json)
 
 
 def without_colour(pieces: list[Piece], cost: Cost) -> list[Piece]:
+    """Remove terminal colour codes, from text and from the strings of JSON."""
     plain = []
     for piece in pieces:
         if piece.form == "json" and "\\u001" in piece.text:
@@ -57,8 +61,12 @@ def without_padding(text: str) -> str:
     if _DIFF_HUNK.search(text):
         return text
     trimmed = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    paragraphs = _BLANK_LINES.sub("\n\n", trimmed).split("\n\n")
-    return "\n\n".join([_GAP.sub("  ", each) if _is_aligned(each) else each for each in paragraphs])
+    paragraphs = []
+    for paragraph in _BLANK_LINES.sub("\n\n", trimmed).split("\n\n"):
+        if _is_aligned(paragraph):
+            paragraph = _GAP.sub("  ", paragraph)
+        paragraphs.append(paragraph)
+    return "\n\n".join(paragraphs)
 
 
 def _is_aligned(paragraph: str) -> bool:
@@ -69,15 +77,18 @@ def _is_aligned(paragraph: str) -> bool:
     lines = paragraph.strip("\n").split("\n")
     if all(line.startswith("|") and line.endswith("|") for line in lines):
         return True
-    starts, ends = set(), set()
+    starts = set()
+    ends = set()
     for line in lines:
-        if gaps := list(_GAP.finditer(line)):
+        gaps = list(_GAP.finditer(line))
+        if gaps:
             starts.add(tuple(gap.start() for gap in gaps))
             ends.add(tuple(gap.end() for gap in gaps))
     return len(ends) == 1 and len(starts) > 1
 
 
 def without_base64(text: str) -> str:
+    """Remove long runs of base64."""
     return _BASE64.sub(_drop_if_random, text)
 
 

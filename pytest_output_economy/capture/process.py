@@ -16,7 +16,6 @@ from ..errors import CheckFailed, InputError
 from ..errors import __tracebackhide__ as __tracebackhide__
 from ..files import StrPath
 from .environment import Overrides, steady_environment
-from .excerpt import tail as tail
 from .watchdog import WATCHDOG
 
 Process = subprocess.Popen[bytes]
@@ -68,6 +67,7 @@ def end_group(process: Process) -> None:
     """Kill the process and whatever it started."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+        process.kill()  # If taskkill failed, the wait below would last as long as the process.
     else:
         # macOS refuses to signal a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):
