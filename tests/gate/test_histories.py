@@ -10,6 +10,7 @@ from pytest_output_economy.gate.entry import entry_of
 from pytest_output_economy.gate.project import decide, load_inputs
 from pytest_output_economy.gate.run import Record, Run
 from pytest_output_economy.gate.verdict import Mode
+from pytest_output_economy.gate.waiver_files import parse_waivers
 from pytest_output_economy.gate.waiver_plan import carry_out, plan_waivers
 from pytest_output_economy.settings import load
 from tests.outputs import tool
@@ -99,6 +100,11 @@ class History:
             self.project.git("clean", "-dfq")
             self.project.git("revert", "--no-commit", "-m", "1", self.merges[-1])
             self.waived, self.last_waived = set(), None
+            # Reverting a revert brings back a waiver that main no longer has, so it is unspent.
+            for path in self.project.git("diff", "--name-only", "--diff-filter=A", "main", "--", "waivers").split():
+                for waiver in parse_waivers(self.project.read(path), path, path):
+                    spans = waiver.parts or {waiver.surface: waiver.spans["bytes"]}
+                    self.waived |= {(name, self.sizes()[name]) for name in spans}
             self.update()
             self.merge()
 
