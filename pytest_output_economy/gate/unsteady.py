@@ -11,6 +11,8 @@ from .sample_store import samples_folder
 from .staleness import settled
 from .verdict import Verdict
 
+_NEVER_BUILT = (".*", "__pycache__", "node_modules", "venv")
+
 
 def with_unsteady(verdict: Verdict) -> Verdict:
     """Return the verdict with `unsteady` set: the stale surfaces that differed in the last run of the same files."""
@@ -40,6 +42,8 @@ def _any_file_changed(verdict: Verdict, since: float) -> bool:
         return True
     gate_paths = [settings.root / path for path in (settings.baseline, settings.waivers, samples_folder(settings))]
     listing = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
+    # git ignores what a build writes, and that changes an output as much as the source does.
+    listing += repository.run("ls-files", "-z", "--others", *(f"--exclude={name}" for name in _NEVER_BUILT)) or ""
     paths = set()
     for name in listing.split("\0")[:-1]:
         path = repository.top / name

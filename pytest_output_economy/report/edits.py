@@ -48,7 +48,7 @@ def section_edits(old: SampleSection | None, new: SampleSection | None) -> list[
     edits = list(_json_edits(old_value, new_value))
     old_space = len(before.encode()) - _size(old_value)
     new_space = len(after.encode()) - _size(new_value)
-    if new_space != old_space or not edits:
+    if not edits or (new_space != old_space and not _is_indented_alike(before, after)):
         edits.append(SampleEdit(new_space - old_space, "", "", "space"))
     return edits
 
@@ -132,6 +132,14 @@ def _word_edits(before: str, after: str, path: Path, line: int) -> Iterator[Samp
         new_words = " ".join(new[added.start : added.stop])
         delta = _size_with_space(new_words) - _size_with_space(old_words)
         yield SampleEdit(delta, old_words, new_words, "words", path, line)
+
+
+def _is_indented_alike(*documents: str) -> bool:
+    """Whether texts of JSON have one usual layout, so that only their members account for their white space."""
+    for indent in (0, 2, 4):
+        if all(msgspec.json.format(each, indent=indent) == each.strip() for each in documents):
+            return True
+    return False
 
 
 def _space_edit(before: str, after: str, path: Path) -> SampleEdit:

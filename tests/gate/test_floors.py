@@ -70,6 +70,7 @@ LOSSES = {
         "lost 3 fields in its text: id, state, title",
     ),
     "a tool": ([tool("a"), tool("b", q={"type": "string"})], [tool("a")], "b: the tool is gone"),
+    "a valid list": ([tool("a")], [tool("a"), tool("b", q={"$ref": "#/none"})], "b is not valid"),
     "a prompt's argument": (
         {"prompts": [{"name": "triage", "arguments": [{"name": "label"}]}]},
         {"prompts": [{"name": "triage"}]},

@@ -86,3 +86,15 @@ def test_a_tool_list_has_those_keeps_of_version_1_that_it_still_offers():
     offered = ["close()", "find(all)()", "find(all)() description", "find(all)(query)"]
     gone = ["close() description", "find(all)(limit)", "open()"]
     assert as_version_1(new, like={"keeps": offered + gone})["keeps"] == offered
+
+
+def test_a_list_of_version_1_counted_the_members_that_say_how_to_cache_it():
+    listing = {"prompts": [{"name": "triage"}], "ttlMs": 0}
+    new = entry_of(measure(listing))
+    old = as_version_1(new, like={"shape": {"$": 1}})
+    assert (new["bytes"], old["bytes"], old["shape"]) == (31, 41, {"$": 1})
+
+
+def test_version_1_calls_the_keeps_that_only_a_selector_found_stand_ins():
+    new = entry_of(measure("Try again.", keep={"hint": "Try"}))
+    assert as_version_1(new, like={})["stand_ins"] == ["hint"]

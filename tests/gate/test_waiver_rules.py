@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_output_economy.gate.entry import with_totals
-from pytest_output_economy.gate.losses import named_losses
+from pytest_output_economy.gate.losses import is_within, named_losses
 from pytest_output_economy.gate.waiver_files import Waiver
 from pytest_output_economy.gate.waiver_rules import Leeway, judge_changes
 
@@ -131,3 +131,67 @@ def test_in_a_sum_the_waiver_of_a_tool_covers_what_a_later_commit_left_lost():
 def test_an_eager_file_may_lose_only_words_that_another_file_gains(head, lost):
     base = files(a=eager(9, words=40), b=eager(9, words=40), notes=lazy(99))
     assert [loss.key for loss in named_losses(base, head)] == lost
+
+
+def test_each_file_is_held_whatever_comes_before_it():
+    base = files(notes=lazy(9), kept=eager(9), cut=eager(9, words=40))
+    head = files(notes=lazy(9), kept=eager(9), cut=eager(9, words=2))
+    assert [loss.key for loss in named_losses(base, head)] == ["cut words: 2"]
+
+
+def test_no_change_hides_another():
+    base = {"bytes": 99, "lines": 1, "media": 1, "refs": 2, "fields": ["a"]}
+    head = {"bytes": 9, "lines": 2, "media": 2, "refs": 1, "definition": {"error": True}}
+    assert unwaived(base, head, []) == ["media", "refs", "field a", "error"]
+
+
+def test_a_waiver_of_one_change_takes_nothing_from_that_of_another():
+    waivers = [{"spans": {"bytes": (9, 10)}}, {"drops": ("field a",)}]
+    assert unwaived({"bytes": 9, "fields": ["a"]}, {"bytes": 10}, waivers) == []
+
+
+def test_a_waiver_may_list_what_went_with_a_tool_but_not_what_belongs_to_another():
+    base, head = {"bytes": 9, "keeps": ["go()"]}, {"bytes": 9}
+    assert unwaived(base, head, [{"drops": ("go()", "go(fast)")}]) == []
+    assert unwaived(base, head, [{"drops": ("go()", "stop(now)")}]) == ["go()"]
+
+
+def test_no_parts_waiver_covers_the_bytes_outside_a_lists_items():
+    base, head = (with_totals({"parts": {"a": eager(size)}, "other_bytes": size}) for size in (10, 11))
+    assert unwaived(base, head, [part("a", 10, 11)]) == ["bytes"]
+
+
+def keeping(*keeps, only=(), **selectors):
+    return {"bytes": 9, "keeps": list(keeps), "selector_only_keeps": list(only), "definition": {"keep": selectors}}
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "left"),
+    [
+        (keeping("total", total="a"), keeping("total", total="b"), ["keep total"]),
+        (keeping("total", total="a"), keeping("total", "page", total="a", page="b"), []),
+        (keeping("total", total="a"), keeping(), ["total"]),
+        (keeping("code", code="a"), keeping("code"), ["keep code"]),
+        (keeping("code"), keeping("code", only=["code"], code="."), ["keep code"]),
+        (keeping("code", code="a"), keeping("code", only=["code"], code="a"), []),
+    ],
+    ids=["changed", "added", "dropped", "left to the default", "in place of a recovery field", "there all along"],
+)
+def test_a_keeps_selector_is_part_of_the_definition(base, head, left):
+    assert unwaived(base, head, []) == left
+
+
+@pytest.mark.parametrize(
+    ("key", "broader", "within"),
+    [
+        ("go(fast)", "go()", True),
+        ("got(fast)", "go()", False),
+        ("go()", "go()", False),
+        ("go(by.road)", "go(by)", True),
+        ("go(by) required", "go(by)", True),
+        ("go(bytes.count)", "go(by)", False),
+        ("field a b", "field a", False),
+    ],
+)
+def test_what_goes_with_a_tool_or_a_parameter(key, broader, within):
+    assert is_within(key, broader) is within

@@ -1,5 +1,7 @@
 """From a failure, a reviewer can tell the cause without opening a file."""
 
+import json
+
 import pytest
 
 from tests.outputs import tool
@@ -46,6 +48,10 @@ def test_the_terminal_shows_what_changed(project, before, after, phrase):
     assert phrase in fail(project, before, after)
 
 
+def test_the_indentation_of_a_new_field_is_no_change_of_its_own(project):
+    assert "white space" not in fail(project, json.dumps({"a": 1}, indent=2), json.dumps({"a": 1, "b": 2}, indent=2))
+
+
 def test_a_tool_list_gives_its_other_sizes_and_its_tokens(project):
     text = fail(project, [tool("a")], [tool("a", "Find many new things.")])
     assert "o200k_base tokens (+2, " in text
@@ -89,9 +95,10 @@ def test_another_platform_is_named_as_a_cause_and_makes_nothing_stale(project):
 
 def test_an_output_that_varies_is_given_a_scrub_and_is_not_to_be_locked_in(project):
     project.write("test_it.py", "import os\ndef test(output_economy): output_economy.check('out', os.environ['OUT'])")
+    project.write(".gitignore", "dist/\n")
     project.update(env={"OUT": "took 1234ms"}).passes()
     project.commit()
     text = project.check(env={"OUT": "took 12ms"}).fails("differs between two runs of the same files", "scrub = [").text
     assert "Lock it in" not in text
-    project.write("formatter.py", "CHANGED = True")
+    project.write("dist/index.js", "built anew")
     project.check(env={"OUT": "took 1ms"}).fails("Lock it in")
