@@ -14,7 +14,7 @@ from .errors import CheckFailed, InputError, OutputEconomyError, Rewording
 from .errors import __tracebackhide__ as __tracebackhide__
 from .extras import report_extras
 from .gate.baseline import Entries, read_baseline
-from .gate.checksums import is_measured_from, with_checksum
+from .gate.checksums import recall, with_checksum
 from .gate.entry import Entry, entry_of, is_optional, with_optional
 from .gate.masking import masked_entry
 from .gate.run import TestRecords
@@ -23,7 +23,7 @@ from .metrics.caps import Caps, exceeded_caps
 from .metrics.definition import Definition, check_name
 from .metrics.expectations import unmet_expectations
 from .metrics.measurement import Measurement
-from .metrics.measuring import detached, measure_sample, measure_size
+from .metrics.measuring import measure_sample
 from .metrics.path_placeholders import PathPlaceholders
 from .metrics.sample import Sample
 from .metrics.values import to_sample
@@ -92,15 +92,12 @@ class Recorder:
         check_name(name, "A surface's name")
         with self.refusing(name):
             output = self.sample(value)
-            measurement = self._measure_surface(name, output, definition)
-            entry = self._known_entry(name, measurement, scope)
-            if entry:
-                measurement = detached(measurement)
-            elif problems := unmet_expectations(measurement):
+            recalled = self._recall(name, output, definition, scope)
+            measurement = self._saved_and_counted(name, recalled or self._measure_surface(name, output, definition))
+            if not recalled and (problems := unmet_expectations(measurement)):
                 raise CheckFailed("\n".join(problems))
             unchecked = self._enforce_limits(name, output, measurement, caps or {})
-        if entry is None:
-            entry = entry_of(measurement, scope, ordered=ordered)
+        entry = self._committed[name] if recalled else entry_of(measurement, scope, ordered=ordered)
         if self.options.reporting:
             if sample is None:
                 sample = output.is_public or matches(name, self.settings.samples)
@@ -199,15 +196,18 @@ class Recorder:
         return folder
 
     def _measure_surface(self, name: str, sample: Sample, definition: Definition) -> Measurement:
-        """Measure, and save the sample before anything judges it: a failure is when someone wants to look."""
-        measurement = measure_size(sample, definition, self.placeholders)
+        measurement = measure_sample(sample, definition, self.placeholders)
         for reading in self.placeholders.other_readings(measurement.text):
             committed = self._committed.get(name)
             if committed is None or committed["bytes"] == measurement.bytes:
                 break
-            other = measure_size(sample, definition, reading)
+            other = measure_sample(sample, definition, reading)
             if other.bytes == committed["bytes"]:
                 measurement = other
+        return measurement
+
+    def _saved_and_counted(self, name: str, measurement: Measurement) -> Measurement:
+        """Add the tokens, and save the text before anything judges it: a failure is when someone wants to look."""
         if self.options.samples_folder:
             from .gate.sample_files import save_sample
 
@@ -218,13 +218,14 @@ class Recorder:
             measurement = with_tokens(measurement, tokenizer_for(self.settings))
         return measurement
 
-    def _known_entry(self, name: str, measurement: Measurement, scope: dict[str, Any] | None) -> Entry | None:
-        """Return the entry that was made from this very output, if the base has it: a branch can edit its own."""
+    def _recall(
+        self, name: str, sample: Sample, definition: Definition, scope: dict[str, Any] | None
+    ) -> Measurement | None:
+        """Only an entry that the base has too is believed, since a branch can edit its own."""
         changed = self.options.changed_since_base
-        if changed is None or name in changed:
+        if changed is None or name in changed or name not in self._committed:
             return None
-        stored = self._committed.get(name)
-        return stored if stored and is_measured_from(stored, measurement, scope) else None
+        return recall(self._committed[name], sample, definition, scope, self.placeholders)
 
     def _enforce_limits(self, name: str, sample: Sample, measurement: Measurement, caps: Caps) -> list[str]:
         """Raise CheckFailed past a cap or a host's limit, and return the limits that could not be checked."""

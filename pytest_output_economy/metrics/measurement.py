@@ -43,10 +43,10 @@ class Floors(Struct, frozen=True):
 
 
 class LazyFloors:
-    """Floors take most of the time of measuring, so they are read when they are first asked for."""
+    """The floors, or a function that reads them when they are first asked for."""
 
-    def __init__(self, read: Callable[[], Floors]) -> None:
-        self._floors: Floors | Callable[[], Floors] = read
+    def __init__(self, floors: Floors | Callable[[], Floors]) -> None:
+        self._floors = floors
 
     def get(self) -> Floors:
         if not isinstance(self._floors, Floors):

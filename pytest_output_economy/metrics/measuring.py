@@ -3,12 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any
-
-import msgspec
-from msgspec.structs import replace
 
 from .definition import Definition, Selectors, define
 from .document import Document, count_lines, read_all
@@ -38,16 +34,6 @@ def measure(
 
 def measure_sample(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> Measurement:
     """Measure a sample as `definition` says, after `placeholders` have taken the place of this machine's folders."""
-    measurement = measure_size(sample, definition, placeholders)
-    measurement.lazy_floors.get()
-    return measurement
-
-
-def measure_size(sample: Sample, definition: Definition, placeholders: PathPlaceholders) -> Measurement:
-    """Measure as `measure_sample` does, but leave the floors unread.
-
-    They would be read from the caller's own value, so ask for them before that can change, or use `detached`.
-    """
     # A committed file reads the same on every machine, even where it names this one's folders.
     documents = read_all(sample.parts, NO_PLACEHOLDERS if sample.kind == "files" else placeholders)
     scrubbed = documents
@@ -76,24 +62,11 @@ def measure_size(sample: Sample, definition: Definition, placeholders: PathPlace
         kind=sample.kind,
         failed=sample.failed,
         definition=definition,
-        lazy_floors=LazyFloors(partial(_floors, sample, documents, scrubbed, definition, placeholders)),
+        lazy_floors=LazyFloors(_floors(sample, documents, scrubbed, definition, placeholders)),
         part_facts=part_facts,
         list_kind=sample.list_kind,
         lacks_structured=sample.lacks_structured,
     )
-
-
-def detached(measurement: Measurement) -> Measurement:
-    """Return a measurement, which has no scrub, that would read its floors from its own text."""
-    return replace(measurement, lazy_floors=LazyFloors(partial(_floors_of_text, measurement)))
-
-
-def _floors_of_text(measurement: Measurement) -> Floors:
-    parts = []
-    for part in measurement.parts:
-        parts.append(replace(part, content=msgspec.json.decode(part.content)) if part.is_json else part)
-    sample = Sample(tuple(parts), measurement.kind)
-    return measure_size(sample, measurement.definition, NO_PLACEHOLDERS).floors
 
 
 def _floors(
@@ -103,11 +76,11 @@ def _floors(
     definition: Definition,
     placeholders: PathPlaceholders,
 ) -> Floors:
-    from .floors import read_floors
+    from .floors import read_floors  # A run in which nothing has changed does without it.
 
     version_1: dict[str, Any] | None = None
     if sample.version_1:
-        old = measure_size(sample.version_1, definition, placeholders)
+        old = measure_sample(sample.version_1, definition, placeholders)
         version_1 = {**old.floors.version_1, "bytes": old.bytes, "media": old.media, "shape": old.shape}
     with time_limit(_size_of(documents)) if definition.refs or definition.keep else nullcontext():
         return read_floors(sample, documents, scrubbed, definition, version_1)

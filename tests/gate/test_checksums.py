@@ -47,6 +47,11 @@ def test_a_new_selector_is_measured(gated):
     gated.check().fails("the keep 'total' is gone")
 
 
+def test_a_value_that_can_no_longer_be_measured_gets_its_usual_error(gated):
+    gated.write("test_surfaces.py", "def test(output_economy): output_economy.check('page', [object()])")
+    gated.check().fails("a value of type object, which is not JSON")
+
+
 def test_an_entry_that_was_edited_on_main_is_out_of_date(gated):
     store(gated, gated.baseline["page"] | {"fields": ["id"]})
     gated.merge_into()
