@@ -69,6 +69,28 @@ LOSSES = {
         result("8 issues", structured={"rows": ROWS}),
         "lost 3 fields in its text: id, state, title",
     ),
+    "a column in a resource": (
+        result(blocks=[{"type": "resource", "resource": {"uri": "a://b", "text": TABLE}}]),
+        result(blocks=[{"type": "resource", "resource": {"uri": "a://b", "text": TABLE.replace("state", "s")}}]),
+        "lost 1 field: state",
+    ),
+    "a column of a resource that is read": (
+        {"contents": [{"uri": "a://b", "text": TABLE}]},
+        {"contents": [{"uri": "a://b", "text": TABLE.replace("state", "s")}]},
+        "lost 1 field: state",
+    ),
+    "a field of an earlier block": (result('{"a": 1}', '{"b": 2}'), result("{}", '{"b": 2}'), "lost 1 field: a"),
+    "a column of an earlier table": ("a,b\n1,2\n\nc,d\n3,4", "a,d\n1,2\n\nc,d\n3,4", "lost 1 field: b"),
+    "a cursor, from the text": (
+        result('{"nextCursor": "c"}', structured={"nextCursor": "c", "n": 1}),
+        result("{}", structured={"nextCursor": "c", "n": 1}),
+        "lost 1 keep: text:nextCursor",
+    ),
+    "a cursor, from structuredContent": (
+        result('{"nextCursor": "c"}', structured={"nextCursor": "c", "n": 1}),
+        result('{"nextCursor": "c"}', structured={"m": 1, "n": 1}),
+        "lost 1 keep: structured:nextCursor",
+    ),
     "a tool": ([tool("a"), tool("b", q={"type": "string"})], [tool("a")], "b: the tool is gone"),
     "a valid list": ([tool("a")], [tool("a"), tool("b", q={"$ref": "#/none"})], "b is not valid"),
     "a prompt's argument": (
@@ -86,6 +108,7 @@ FREE = {
     "empty fields": ([row | {"milestone": None, "labels": []} for row in ROWS], ROWS),
     "keys that are data": ({"src/a.py": 3, "src/b.py": 4, "2026-01-02": 1}, {"src/a.py": 3}),
     "a label": ("note: this is slow\nDone in a while.", "Done in a while."),
+    "a cursor that no longer ends the text": (f"{PROSE}\n\nA.\nB.\nsession: 7", f"session: 7\n{PROSE}\nA.\nB."),
     "a reworded help": (HELP, HELP.replace("List the issues.", "List them.")),
     "a smaller image": (result(blocks=[IMAGE]), result(blocks=[IMAGE | {"data": "QUJD"}])),
     "a shorter error": ("Error: there is no such issue.", "Error: no such issue."),
@@ -121,6 +144,18 @@ def test_lines_may_rise_where_each_saves_four_bytes(saving, is_free):
 def test_substance_counts_from_twelve_words(words, left, is_free):
     vocabulary = ["word" + letter for letter in "ghijklmnopqr"]
     assert (said(" ".join(vocabulary[:words]), " ".join(vocabulary[:left])) == "") is is_free
+
+
+def test_a_tool_that_declares_an_output_schema_may_not_stop_returning_structured_content():
+    kept = entry_of(measure(result("Done.")))
+    broken = kept | {"lacks_structured": True}
+    assert [change.names for change in compare(kept, broken)] == [("structuredContent",)]
+    assert list(compare(broken, broken)) == []
+
+
+def test_a_list_keeps_the_facts_that_selectors_name():
+    before, after = [tool("a", "See DOC-1 or DOC-2, page 3.")], [tool("a", "See DOC-1 or not, page 3.")]
+    assert "lost refs: 2 -> 1" in said(before, after, refs=r"DOC-\d")
 
 
 def test_ids_that_vary_leave_an_entry_standing():

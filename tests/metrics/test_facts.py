@@ -167,3 +167,33 @@ def test_a_structured_content_that_only_repeats_the_text(structured, texts, repe
 def test_a_number_is_scrubbed_by_its_key_and_its_value_also_in_a_list():
     scrubbed = measure({"took": [12, 12, 345], "kept": [12, True, None]}, scrub=r'"took":(\d+)')
     assert scrubbed.text == '{"took":["<000001>","<000001>","<000002>"],"kept":[12,true,null]}'
+
+
+def test_the_blocks_of_a_result_add_up():
+    first, second = '{"id": "A", "hint": "x", "in": {"hint": "y"}}', "[ref=e1] and @e2\nhint: z\nwarning: w"
+    page = measure({"content": [{"type": "text", "text": first}, {"type": "text", "text": second}]})
+    assert (set(page.handles), page.hints) == ({"A", "e1", "@e2"}, 3)
+    assert page.floors.version_1 == {"refs": 3, "hints": 3, "keeps": ["text:hint", "text:warning"], "stand_ins": []}
+
+
+def test_version_1_counted_no_indented_hint_and_no_id_in_a_list():
+    page = measure({"id": ["A", "B"], "uri": "a://b", "ref": 0, "note": "  hint: x\nhint:", "code": 7})
+    assert (page.refs, page.hints) == (4, 1)
+    assert page.floors.version_1 == {"refs": 2, "hints": 1, "keeps": ["code", "hint"], "stand_ins": []}
+
+
+def test_a_name_that_a_scrub_hides_is_no_field():
+    assert measure("kit: admin\nstate: open", scrub="kit").floors.views["text"]["fields"] == ["state"]
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [({"a": "b\nb\tb \x1b[1mb"}, 2), ("né né—né x1 deadbeef _ -- a-b", 2), ("word \x1b[31mword", 1)],
+)
+def test_distinct_words(value, words):
+    assert found(value, "words") == words
+
+
+@pytest.mark.parametrize("text", ["a,b", "a|b", "a,b\n1,2\nx|y", "a|b\n-|-", "prose\na,b"])
+def test_a_header_that_ends_the_text_is_no_error(text):
+    assert measure(text).bytes == len(text)
