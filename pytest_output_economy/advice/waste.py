@@ -154,7 +154,8 @@ def find_waste(cutter: Cutter, most: int | None = None) -> list[Waste]:
 
 
 def top_hint(measurement: Measurement) -> str | None:
-    """Return the fix that saves the most bytes as one sentence, or None if no waste is found. It counts no tokens."""
+    """Return the fix that saves the most bytes as one sentence, or None if none saves 2%. It counts no tokens."""
     for waste in find_waste(Cutter.of(measurement), most=1):
-        return f"{waste.fix} to save {waste.bytes:,} of {measurement.bytes:,} bytes."
+        if 50 * waste.bytes >= measurement.bytes:
+            return f"{waste.fix} to save {waste.bytes:,} of {measurement.bytes:,} bytes."
     return None

@@ -105,5 +105,6 @@ def _listed_lines(review: Review, group: Group, most: int) -> Iterator[str]:
         if group.key == "stale":
             said.update(row.details)  # Many stale surfaces may have the same note about their platform.
     if len(group.findings) > most:
-        yield f"  and {len(group.findings) - most:,} more"
+        rest = [finding.name for finding in group.findings[most:]]
+        yield f"  and {len(rest):,} more" if most else f"  {listing(rest)}"
     yield group.advice
