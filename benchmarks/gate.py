@@ -118,6 +118,8 @@ WORKLOADS = {
     "text-update": Workload("2,000 text, update", text_value, 2000, 2000, updating=True, rounds=3),
     "large-update": Workload("5 MB, update", json_value, 1, 5_000_000, updating=True, rounds=3),
     "many": Workload("20,000 tests, 2 KB of JSON each", json_value, 20_000, 2000, tools=("plain", "ours"), rounds=3),
+    "json-few": Workload("200 tests, 2 KB of JSON each", json_value, 200, 2000, rounds=21),
+    "text-few": Workload("200 tests, 2 KB of text each", text_value, 200, 2000, rounds=21),
     # The other two take minutes to record 2,000 values, so they meet on fewer.
     "json-peers": Workload("200 JSON", json_value, 200, 2000, tools=tuple(TOOLS), rounds=3),
     "text-peers": Workload("200 text", text_value, 200, 2000, tools=tuple(TOOLS), rounds=3),
