@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 import pytest
 
+from ..gate.baseline import Entries
 from ..gate.run import Record, Run, TestRecords
 from ..wording import count
 from .narrowing import narrowing
@@ -29,12 +30,14 @@ class _ProjectRecords:
         self._attachments: dict[str, list[tuple[str, Any]]] = {}
         self._refused: set[str] = set()
 
-    def receive(self, sent: TestRecords, report: pytest.TestReport) -> None:
+    def receive(self, sent: TestRecords, report: pytest.TestReport, committed: Entries) -> None:
         test = report.nodeid
         path, line, _ = report.location
         if line is not None:
             line += 1
         for name, (entry, extras) in sent.records.items():
+            if entry == committed.get(name):
+                entry = committed[name]  # A second copy of each would cost memory, and time to collect.
             self._records[test, name] = Record(name, entry, test, self._from_root(path), line, extras)
         self._refused.update(sent.refused)
         if sent.attachments:
@@ -64,6 +67,8 @@ class Collector:
         self._finished: Counter[str] = Counter()
         self._gaps: Counter[str] = Counter()
         self._deselected = 0
+        #: The entries of the top project's baseline, once they have been read.
+        self.committed: Entries = {}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.outcome == "failed":
@@ -74,7 +79,7 @@ class Collector:
             self._finished[report.nodeid] += 1
             if sent := getattr(report, ATTRIBUTE, None):
                 for root, records in self._decode(sent).items():
-                    self._project(root).receive(records, report)
+                    self._project(root).receive(records, report, self.committed)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

@@ -57,6 +57,7 @@ class Controller:
         self._commit = self._find_commit()
         if mode:
             config.stash[CHANGED] = self._inputs[TOP].changed_since_base()
+            collector.committed = self._inputs[TOP].committed or {}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

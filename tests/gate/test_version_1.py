@@ -1,6 +1,5 @@
-"""A project that adopted the gate under version 1 of the baseline. `version_1/` has the files that it wrote."""
+"""A project that adopted the gate under version 1 of the baseline. `baseline_version_1.json` is what it wrote."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -34,7 +33,7 @@ def fill(project):
 @pytest.fixture
 def old(project):
     fill(project)
-    shutil.copytree(Path(__file__).with_name("version_1"), project.root, dirs_exist_ok=True)
+    project.write(BASELINE, Path(__file__).with_name("baseline_version_1.json").read_bytes())
     project.commit("Adopt the gate")
     project.branch("change")
     return project
