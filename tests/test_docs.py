@@ -75,7 +75,9 @@ def test_the_links_in_a_page_lead_somewhere(page):
 
 def test_the_page_of_python_names_lists_exactly_what_is_exported():
     listed = defaultdict(set)
-    for module, names in re.findall(r"^\| `(\S+)` \|.*\|(.*)\|$", (ROOT / "docs/api.md").read_text(), re.MULTILINE):
+    for module, names in re.findall(
+        r"^\| `(\S+)` \|.*\|(.*)\|$", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.MULTILINE
+    ):
         listed[module].update(re.findall(r"`(\w+)`", names))
     assert len(listed) == 4
     for name, names in listed.items():
@@ -85,6 +87,6 @@ def test_the_page_of_python_names_lists_exactly_what_is_exported():
 
 
 def test_the_settings_page_lists_every_command_and_fixture_method():
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
     methods = [name for name in vars(OutputEconomy) if not name.startswith("_")]
     assert [name for name in (*main.list_commands(None), *methods) if f"`{name}`" not in page] == []

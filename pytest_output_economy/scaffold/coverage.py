@@ -18,7 +18,7 @@ _MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
-class Coverage:
+class ToolCoverage:
     """The tools of one list, and those of them that have no gated result."""
 
     surface: str
@@ -32,7 +32,7 @@ class Coverage:
         return f"{self.surface}: no gated result for {share}: {listing(self.ungated, _MOST_NAMED)}"
 
 
-def find_coverage(root: Path, baseline: Entries) -> list[Coverage]:
+def find_coverage(root: Path, baseline: Entries) -> list[ToolCoverage]:
     """Return the coverage of each tool list in the `baseline` of the project at `root`.
 
     A result is gated if an entry of a `*.economy.toml` file calls the tool. What a Python test calls is not known
@@ -50,7 +50,7 @@ def find_coverage(root: Path, baseline: Entries) -> list[Coverage]:
     for surface, tools in lists.items():
         prefix = surface.removesuffix("tools")
         ungated = [tool for tool in tools if (surface, tool) not in called and prefix + tool not in results]
-        coverage.append(Coverage(surface, tools, ungated))
+        coverage.append(ToolCoverage(surface, tools, ungated))
     return coverage
 
 

@@ -18,7 +18,7 @@ from ..hosts.limits import hosts_for
 from ..report.waivers import waiver_line
 from ..settings import Settings, matches, strings
 from ..wording import count, first, listing
-from .coverage import Coverage, find_coverage
+from .coverage import ToolCoverage, find_coverage
 
 #: The modules that each extra installs.
 EXTRAS = {
@@ -39,7 +39,7 @@ class Diagnosis:
     #: Each unspent waiver, with "in use" or "unused".
     unspent: list[tuple[Waiver, str]]
     extras: dict[str, bool]
-    coverage: list[Coverage]
+    coverage: list[ToolCoverage]
     missing: list[str]
 
 

@@ -9,7 +9,7 @@ from ..gate.baseline import Entries
 from ..gate.entry import Entry
 from ..wording import clip, count
 from .ci_step import pytest_command, shell_words
-from .coverage import Coverage
+from .coverage import ToolCoverage
 from .trial import Trial
 
 
@@ -25,7 +25,7 @@ class Adoption:
     trials: dict[str, Trial]
     #: What --call-read-only did not gate, and why.
     left_out: list[str]
-    coverage: list[Coverage]
+    coverage: list[ToolCoverage]
     warnings: list[str]
     fix: str | None
     #: The requirement that installs this copy of the package, and the steps that run the gate in GitHub Actions.

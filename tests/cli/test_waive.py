@@ -16,7 +16,7 @@ def gated(project):
 
 def waivers(project):
     files = sorted((project.root / "waivers").glob("*.toml"))
-    tables = [table for path in files for table in tomllib.loads(path.read_text())["waiver"]]
+    tables = [table for path in files for table in tomllib.loads(path.read_text(encoding="utf-8"))["waiver"]]
     return sorted(tables, key=lambda table: (table["surface"], table["reason"]))
 
 
@@ -187,5 +187,5 @@ def test_on_a_terminal_it_shows_each_change_and_asks(gated, monkeypatch):
 def test_a_waiver_file_gives_editors_its_schema(gated):
     grow_and_commit(gated, "@e1 one more", "First.")
     (path,) = (gated.root / "waivers").iterdir()
-    schema = path.parent / path.read_text().splitlines()[0].removeprefix("#:schema ")
-    jsonschema.validate(tomllib.loads(path.read_text()), json.loads(schema.read_text()))
+    schema = path.parent / path.read_text(encoding="utf-8").splitlines()[0].removeprefix("#:schema ")
+    jsonschema.validate(tomllib.loads(path.read_text(encoding="utf-8")), json.loads(schema.read_text(encoding="utf-8")))

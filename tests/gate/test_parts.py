@@ -17,7 +17,7 @@ def offer(project, **descriptions):
 
 def waivers(project):
     files = sorted((project.root / "waivers").glob("*.toml"))
-    return [table for path in files for table in tomllib.loads(path.read_text())["waiver"]]
+    return [table for path in files for table in tomllib.loads(path.read_text(encoding="utf-8"))["waiver"]]
 
 
 @pytest.fixture
