@@ -23,12 +23,9 @@ from .entry import Entry
 
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
-#: Whatever decides how a feature measures, besides the definition. See `entry_of`.
-Scope = dict[str, Any] | None
 
-
-def with_checksum(entry: Entry, measurement: Measurement, scope: Scope) -> Entry:
-    """Return the entry of a measurement with its checksum, if it can have one."""
+def with_checksum(entry: Entry, measurement: Measurement, scope: dict[str, Any] | None) -> Entry:
+    """Return the entry of a measurement with its checksum, if it can have one. `scope` is as for `entry_of`."""
     # The floors also read what a scrub hides. And one checksum over many parts would stop their changes from merging.
     if measurement.definition.scrub or measurement.part_facts is not None:
         return entry
@@ -40,7 +37,7 @@ def with_checksum(entry: Entry, measurement: Measurement, scope: Scope) -> Entry
 
 
 def recall(
-    stored: Entry, sample: Sample, definition: Definition, scope: Scope, placeholders: PathPlaceholders
+    stored: Entry, sample: Sample, definition: Definition, scope: dict[str, Any] | None, placeholders: PathPlaceholders
 ) -> Measurement | None:
     """Return the measurement of a sample if the `stored` entry was made from exactly that output, and else None."""
     if "checksum" not in stored or sample.has_parts:
@@ -86,7 +83,7 @@ def _floors_of(texts: Sequence[Part], definition: Definition) -> Floors:
     return measure_sample(Sample(tuple(parts)), definition, NO_PLACEHOLDERS).floors
 
 
-def _checksum(entry: Entry, measurement: Measurement, scope: Scope) -> str:
+def _checksum(entry: Entry, measurement: Measurement, scope: dict[str, Any] | None) -> str:
     # Whether a surface is optional is up to the settings, so it is no part of this.
     figures = {**entry, "definition": {**entry.get("definition", {}), "optional": None}, "checksum": None}
     layout = [(part.label, part.channel, part.is_json, len(part.content)) for part in measurement.parts]

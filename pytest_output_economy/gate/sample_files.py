@@ -22,9 +22,12 @@ def save_sample(folder: Path, name: str, measurement: Measurement) -> None:
     is_json = len(measurement.parts) == 1 and measurement.parts[0].is_json
     # The long suffix keeps a surface named `package` off a package.json that shares the folder.
     path = folder / f"{file_stem(mask_name(name))}.sample.{'json' if is_json else 'txt'}"
-    text = mask_json(measurement.text) if is_json else mask(measurement.text)
-    if measurement.kind == "result" and len(measurement.parts) > 1:
+    if is_json:
+        text = mask_json(measurement.text)
+    elif measurement.kind == "result" and len(measurement.parts) > 1:
         text = render_sample(sample_of(measurement))  # Without headings, `measure` could not tell the blocks apart.
+    else:
+        text = mask(measurement.text)
     draft = folder / f".{os.urandom(8).hex()}.tmp"
     try:
         folder.mkdir(parents=True, exist_ok=True)

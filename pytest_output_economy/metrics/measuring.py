@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ from .document import Document, count_lines, read_all
 from .measurement import Floors, LazyFloors, Measurement
 from .path_placeholders import NO_PLACEHOLDERS, PathPlaceholders, placeholders_for
 from .sample import Part, Sample
-from .time_limit import time_limit
 from .values import to_sample
 
 _MAX_SHAPE_ROWS = 200
@@ -36,12 +34,13 @@ def measure_sample(sample: Sample, definition: Definition, placeholders: PathPla
     """Measure a sample as `definition` says, after `placeholders` have taken the place of this machine's folders."""
     # A committed file reads the same on every machine, even where it names this one's folders.
     documents = read_all(sample.parts, NO_PLACEHOLDERS if sample.kind == "files" else placeholders)
-    scrubbed = documents
-    if definition.scrub:
-        from .scrub import Scrubber
+    if definition.refs or definition.keep or definition.scrub:
+        from .time_limit import time_limit
 
         with time_limit(_size_of(documents)):
-            scrubbed = list(map(Scrubber(definition.scrub).scrub, documents))
+            scrubbed, floors = _search(sample, documents, definition, placeholders)
+    else:
+        scrubbed, floors = _search(sample, documents, definition, placeholders)
     text = "".join([document.text for document in scrubbed])
     part_facts = None
     if sample.has_parts:
@@ -62,28 +61,29 @@ def measure_sample(sample: Sample, definition: Definition, placeholders: PathPla
         kind=sample.kind,
         failed=sample.failed,
         definition=definition,
-        lazy_floors=LazyFloors(_floors(sample, documents, scrubbed, definition, placeholders)),
+        lazy_floors=LazyFloors(floors),
         part_facts=part_facts,
         list_kind=sample.list_kind,
         lacks_structured=sample.lacks_structured,
     )
 
 
-def _floors(
-    sample: Sample,
-    documents: list[Document],
-    scrubbed: list[Document],
-    definition: Definition,
-    placeholders: PathPlaceholders,
-) -> Floors:
+def _search(
+    sample: Sample, documents: list[Document], definition: Definition, placeholders: PathPlaceholders
+) -> tuple[list[Document], Floors]:
+    """Run the scrubs and the selectors, and return the scrubbed documents with the floors."""
     from .floors import read_floors  # A run in which nothing has changed does without it.
 
+    scrubbed = documents
+    if definition.scrub:
+        from .scrub import Scrubber
+
+        scrubbed = list(map(Scrubber(definition.scrub).scrub, documents))
     version_1: dict[str, Any] | None = None
     if sample.version_1:
         old = measure_sample(sample.version_1, definition, placeholders)
         version_1 = {**old.floors.version_1, "bytes": old.bytes, "media": old.media, "shape": old.shape}
-    with time_limit(_size_of(documents)) if definition.refs or definition.keep else nullcontext():
-        return read_floors(sample, documents, scrubbed, definition, version_1)
+    return scrubbed, read_floors(sample, documents, scrubbed, definition, version_1)
 
 
 def _size_of(documents: list[Document]) -> int:
